@@ -1,0 +1,1 @@
+"""Upperhand: a self-hosted bandit service for live A/B decisions."""

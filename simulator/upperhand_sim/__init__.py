@@ -1,0 +1,1 @@
+"""The simulator: replays arms against Upperhand's policies, in process or over HTTP."""
