@@ -95,7 +95,8 @@ def kl(p: Values, q: Values) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         ones = np.where(p > 0, p * np.log(p / q), 0.0)
         zeros = np.where(p < 1, (1 - p) * (np.log1p(-p) - np.log1p(-q)), 0.0)
-    return np.maximum(ones + zeros, 0.0)
+    divergence: Floats = np.maximum(ones + zeros, 0.0)
+    return divergence
 
 
 def kl_upper(mean: Values, budget_per_pull: Values) -> Floats:

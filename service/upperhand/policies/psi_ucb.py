@@ -32,7 +32,7 @@ class Ucb(Policy, frozen=True):
         all_tried = np.count_nonzero(pulls) == pulls.size
         n = pulls if all_tried else np.maximum(pulls, 1.0)
         # A single row gets a scalar total, as scalar arithmetic costs a fraction of an array's.
-        total = np.add.reduce(pulls, axis=-1, keepdims=pulls.ndim > 1)
+        total = pulls.sum(axis=-1, keepdims=True) if pulls.ndim > 1 else sum(pulls.tolist())
         mean = stats.sums / n
         budget = self.alpha * np.log(total + 1) / n
         index = mean + self.tail_bound(stats.low, stats.high).inverse(budget, mean)
