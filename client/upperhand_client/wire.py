@@ -26,12 +26,13 @@ MAX_BYTES = 1 << 20
 
 FIRST_PAUSE = 0.02  # seconds; doubles with each retry
 LONGEST_PAUSE = 1.0
+PHASES = ("pool", "connect", "write", "read")
 
 
-class Deadline:
+class Deadline(Mapping[str, float]):
     """The time left for a call, in the shape of httpx's `timeout` extension.
 
-    httpx gives each phase (pool, connect, write, read) a timeout of its own, which would add up.
+    httpx gives each phase of a request a timeout of its own, which would add up.
     It looks each one up as the phase starts, so answering with what is left bounds their sum.
     """
 
@@ -41,8 +42,14 @@ class Deadline:
     def left(self) -> float:
         return self._end - time.monotonic()
 
-    def get(self, phase: str, default: None = None) -> float:
+    def __getitem__(self, phase: str) -> float:
         return max(self.left(), 0.001)  # 0 would make the socket non-blocking
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(PHASES)
+
+    def __len__(self) -> int:
+        return len(PHASES)
 
 
 def backoff(failures: int) -> float:
