@@ -1,0 +1,93 @@
+"""The default policy: ψ-UCB for traffic whose rewards are rare, late and seasonal."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from upperhand.analysis.statistics import Floats, Statistics
+from upperhand.policies.base import Policy
+from upperhand.policies.standings import Standings, standings
+
+SPREAD = 1.0
+"""ρ: an arm's shortfall is spread over the next ρ·t decisions."""
+BUDGET = 1.0
+POWER = 1.0
+TRIAL_REWARDS = 10
+"""An added or resumed arm keeps a fair share until the leader would have earned this many."""
+
+
+class LiveUcb(Policy, tag="live-ucb", frozen=True):
+    """ψ-UCB on period-adjusted means, with its exploration spread over the coming decisions."""
+
+    needs_periods: ClassVar[bool] = True
+
+    def shares(self, stats: Statistics) -> Floats:
+        now = standings(stats)
+        arms, decisions = _arms_and_decisions(stats)
+        ceiling = _ceiling(arms, decisions)
+        divergence = now.divergence(now.best)
+        quota = ceiling * _lambert_ratio(ceiling * divergence)
+        shortfall = np.maximum(quota - now.exposure, 0) * stats.active
+        shares = shortfall / (SPREAD * decisions)
+        if stats.joined_at.any():
+            return _with_newcomers(stats, now, shares, shortfall)
+        return _rest_to_leader(shares, now)
+
+    def index(self, stats: Statistics) -> Floats:
+        now = standings(stats)
+        exposed = np.maximum(now.exposure, 1e-9)
+        budget = np.maximum(np.log(_ceiling(*_arms_and_decisions(stats)) / exposed), 0) / exposed
+        span = stats.high - stats.low
+        low, high = now.means, np.full_like(now.means, stats.high / span)
+        for _ in range(24):
+            middle = (low + high) / 2
+            inside = now.divergence(middle) < budget
+            low, high = np.where(inside, middle, low), np.where(inside, high, middle)
+        return np.where(stats.pulls > 0, low * span, np.inf)
+
+
+def _arms_and_decisions(stats: Statistics) -> tuple[Floats, Floats]:
+    arms = stats.active.sum(axis=-1, keepdims=True)
+    return arms, (stats.pulls * stats.active).sum(axis=-1, keepdims=True) + arms
+
+
+def _ceiling(arms: Floats, decisions: Floats) -> Floats:
+    """A: the exposure at which an arm's index has come down to its mean."""
+    return BUDGET * (1 + SPREAD) * decisions / arms**POWER
+
+
+def _lambert_ratio(x: Floats) -> Floats:
+    """W(x) / x, within 2%, by Winitzki's approximation of Lambert's W."""
+    x = np.maximum(x, 1e-12)
+    log = np.log1p(x)
+    ratio: Floats = log * (1 - np.log1p(log) / (2 + log)) / x
+    return ratio
+
+
+def _rest_to_leader(shares: Floats, now: Standings) -> Floats:
+    claimed = shares.sum(axis=-1, keepdims=True)
+    total: Floats = shares / np.maximum(claimed, 1) + now.leaders * np.maximum(1 - claimed, 0)
+    return total
+
+
+def _with_newcomers(stats: Statistics, now: Standings, shares: Floats, shortfall: Floats) -> Floats:
+    """Shares when arms have been added or resumed."""
+    new = (stats.joined_at > 0) & stats.active
+    fair = 1 / stats.active.sum(axis=-1, keepdims=True)
+    age = np.maximum(stats.pulls.sum(axis=-1, keepdims=True) - stats.joined_at, 1)
+    pulls = np.maximum(stats.pulls - stats.pulls_at_join, 0)
+    size = 1.0 if now.sizes is None else now.sizes
+    on_trial = pulls * np.abs(now.best) < TRIAL_REWARDS * size
+    # A newcomer makes up its shortfall at the pace of its own age, but takes no more than half.
+    catching_up = np.clip(shortfall / (SPREAD * age), on_trial * fair, 0.5)
+    shares = _rest_to_leader(np.where(new, catching_up, np.minimum(shares, 0.5)), now)
+
+    # A newcomer that leads has to be compared with the runner-up at the same times: if it took
+    # all the traffic, its luck and the period's level could never be told apart.
+    others = stats.active & (now.leaders == 0)
+    runner_up = np.where(others, now.means, -np.inf).argmax(axis=-1, keepdims=True)
+    evidence = pulls * now.divergence(np.take_along_axis(now.means, runner_up, axis=-1))
+    ceded = shares * new * now.leaders * others.any(axis=-1, keepdims=True) * 0.4 / (1 + evidence)
+    receives = np.arange(shares.shape[-1]) == runner_up
+    total: Floats = shares - ceded + receives * ceded.sum(axis=-1, keepdims=True)
+    return total

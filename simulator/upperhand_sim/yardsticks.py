@@ -1,0 +1,44 @@
+"""Policies that exist only in the simulator, for the service's own to be measured against."""
+
+from typing import ClassVar
+
+import msgspec
+import numpy as np
+
+from upperhand.analysis.adjustment import exposure
+from upperhand.analysis.statistics import Floats, Statistics
+from upperhand.policies.base import Policy
+from upperhand.policies.thompson import Thompson, probability_of_best
+
+
+class AdjustedThompson(Policy, tag="adjusted-thompson", frozen=True):
+    """Thompson sampling with `live-ucb`'s period adjustment: exposure in place of pulls."""
+
+    needs_periods: ClassVar[bool] = True
+
+    def shares(self, stats: Statistics) -> Floats:
+        return probability_of_best(stats.sums / stats.high, exposure(stats), stats.active)
+
+
+class BatchThompson(Policy, tag="batch-thompson", frozen=True):
+    """Thompson sampling run by a scheduled job: a few updates, and a floor under every share."""
+
+    updates: int = 20
+    floor: float = 0.01
+
+    def scheduled(self, horizon: int) -> Policy:
+        """The policy for one simulation. It remembers its shares between updates."""
+        return _Scheduled(max(1, horizon // self.updates), self.floor)
+
+
+class _Scheduled(Policy, frozen=True):
+    interval: int
+    floor: float
+    held: dict[tuple[int, int], Floats] = msgspec.field(default_factory=dict)
+
+    def shares(self, stats: Statistics) -> Floats:
+        update = (int(stats.pulls[0].sum()) // self.interval, int(stats.active.sum()))
+        if update not in self.held:
+            shares = np.maximum(Thompson().shares(stats), self.floor * stats.active)
+            self.held[update] = shares / shares.sum(axis=-1, keepdims=True)
+        return self.held[update]
