@@ -1,0 +1,208 @@
+"""Sending commands: one round trip per server, never twice, and no waiting on a known outage."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from redis import ConnectionPool, exceptions
+
+from upperhand.contract.problems import Problem
+from upperhand.store.scripts import Script
+from upperhand.store.topology import Topology
+
+log = logging.getLogger(__name__)
+
+FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
+PATIENT_SECONDS = 10.0
+PROBE_SECONDS = 0.05
+_KINDS: dict[type[Exception], str] = {
+    exceptions.TimeoutError: "timeout",
+    exceptions.OutOfMemoryError: "full",
+    exceptions.ReadOnlyError: "read_only",
+    exceptions.AskError: "resharding",
+    exceptions.TryAgainError: "resharding",
+    exceptions.ClusterDownError: "connection",
+    exceptions.ResponseError: "refused",
+}
+_EXPLANATIONS = {
+    "connection": "Redis cannot be reached",
+    "timeout": "Redis did not answer in time",
+    "full": "Redis is out of memory",
+    "read_only": "Redis is read-only",
+    "resharding": "The experiment is moving between Redis shards",
+    "refused": "Redis refused the command; the service's log says why",
+    "replicas": "Too few replicas confirmed the write",
+    "busy": "The experiment kept changing",
+}
+ERROR_KINDS = tuple(_EXPLANATIONS)
+
+
+class StoreUnavailable(Problem):
+    """The command may or may not have been applied."""
+
+    def __init__(self, kind: str, cause: object = "") -> None:
+        super().__init__(503, "store_unavailable", f"{_EXPLANATIONS[kind]}. Retry shortly.")
+        self.kind = kind
+        self.cause = str(cause)
+
+    @classmethod
+    def of(cls, error: Exception) -> "StoreUnavailable":
+        kinds = (kind for known, kind in _KINDS.items() if isinstance(error, known))
+        return cls(next(kinds, "connection"), error)
+
+
+@dataclass(slots=True)
+class Call:
+    key: bytes
+    """Picks the server."""
+    command: tuple[Any, ...]
+    script: Script | None = None
+    """What to send instead of an EVALSHA that the server does not know."""
+    replicate: bool = False
+    """Wait for replicas, if the service was asked to."""
+
+
+class Link:
+    def __init__(self, topology: Topology, timeout: float, replicas: int = 0) -> None:
+        self.topology = topology
+        self.timeout = timeout
+        self.on_error: Callable[[str], None] = lambda kind: None
+        self.quiet = False
+        """True if the caller reports errors itself."""
+        self._replicas = replicas
+        # Servers known to be down. None stands for the topology itself.
+        self._down: dict[ConnectionPool | None, StoreUnavailable] = {}
+        self._logged_at: dict[str, float] = {}
+
+    def run(self, calls: Sequence[Call], *, patient: bool = False) -> list[Any]:
+        """Each call's reply, or a StoreUnavailable in its place. Serving is never `patient`."""
+        replies = self._send(calls, patient)
+        # Neither of these refusals has run the command, so it is safe to send again.
+        for refusal in (exceptions.MovedError, exceptions.NoScriptError):
+            again = [at for at, reply in enumerate(replies) if isinstance(reply, refusal)]
+            if again:
+                if refusal is exceptions.MovedError:
+                    self.refresh()
+                resent = self._send([_with_source(calls[at]) for at in again], patient)
+                for at, reply in zip(again, resent, strict=True):
+                    replies[at] = reply
+        return [self._note(reply) if isinstance(reply, Exception) else reply for reply in replies]
+
+    def command(self, key: bytes, *command: Any) -> Any:
+        [reply] = self.run([Call(key, command)], patient=True)
+        if isinstance(reply, StoreUnavailable):
+            raise reply
+        return reply
+
+    def on_each_primary(self, *command: Any) -> list[Any]:
+        """The reply of every primary. Raises if any of them fails."""
+        try:
+            pools = self.topology.pools()
+        except FAILURES as error:
+            raise self._note(error) from None
+        replies = [self._exchange(pool, [Call(b"", command)], False)[0] for pool in pools]
+        for reply in replies:
+            if isinstance(reply, Exception):
+                raise self._note(reply)
+        return replies
+
+    def refresh(self) -> None:
+        try:
+            self.topology.refresh()
+        except FAILURES as error:
+            self._note(error)
+
+    def _send(self, calls: Sequence[Call], patient: bool) -> list[Any]:
+        if outage := self._down.get(None):
+            return [StoreUnavailable(outage.kind, outage.cause)] * len(calls)
+        places: dict[ConnectionPool, list[int]] = {}
+        replies: list[Any] = [None] * len(calls)
+        for at, call in enumerate(calls):
+            try:
+                places.setdefault(self.topology.pool_for(call.key), []).append(at)
+            except exceptions.SlotNotCoveredError as error:
+                replies[at] = error
+            except FAILURES as error:
+                return [self._trip(None, error)] * len(calls)
+        for pool, ats in places.items():
+            answered = self._exchange(pool, [calls[at] for at in ats], patient)
+            for at, reply in zip(ats, answered, strict=True):
+                replies[at] = reply
+        return replies
+
+    def _exchange(self, pool: ConnectionPool, calls: list[Call], patient: bool) -> list[Any]:
+        if outage := self._down.get(pool):
+            return [StoreUnavailable(outage.kind, outage.cause)] * len(calls)
+        commands = [call.command for call in calls]
+        waits = self._replicas and any(call.replicate for call in calls)
+        if waits:
+            commands.append(("WAIT", self._replicas, max(1, int(self.timeout * 500))))
+        try:
+            replies = _pipeline(
+                pool, commands, max(PATIENT_SECONDS, self.timeout) if patient else None
+            )
+        except FAILURES as error:
+            return [self._trip(pool, error)] * len(calls)
+        if waits and (isinstance(count := replies.pop(), Exception) or count < self._replicas):
+            for at, call in enumerate(calls):
+                if call.replicate and not isinstance(replies[at], Exception):
+                    replies[at] = StoreUnavailable("replicas", count)
+        return replies
+
+    def _trip(self, pool: ConnectionPool | None, error: Exception) -> StoreUnavailable:
+        """From now on calls to this server fail at once, while a thread waits for it."""
+        outage = StoreUnavailable.of(error)
+        if self._down.setdefault(pool, outage) is outage:
+            threading.Thread(target=self._await_recovery, args=(pool,), daemon=True).start()
+        return StoreUnavailable(outage.kind, outage.cause)
+
+    def _await_recovery(self, pool: ConnectionPool | None) -> None:
+        while True:
+            self.refresh()
+            try:
+                if pool not in self.topology.pools() or pool is None:
+                    break
+                if not isinstance(_pipeline(pool, [("PING",)], None)[0], Exception):
+                    break
+            except FAILURES:
+                pass
+            time.sleep(PROBE_SECONDS)
+        del self._down[pool]
+        log.info("Redis answers again")
+
+    def _note(self, error: Exception) -> StoreUnavailable:
+        problem = error if isinstance(error, StoreUnavailable) else StoreUnavailable.of(error)
+        self.on_error(problem.kind)
+        if not self.quiet and time.monotonic() - self._logged_at.get(problem.kind, -1e9) > 5:
+            self._logged_at[problem.kind] = time.monotonic()
+            log.warning("Store error", extra={"kind": problem.kind, "cause": problem.cause})
+        return problem
+
+
+def _with_source(call: Call) -> Call:
+    if call.script is None:
+        return call
+    return Call(call.key, ("EVAL", call.script.source, *call.command[2:]), None, call.replicate)
+
+
+def _pipeline(pool: ConnectionPool, commands: list[Any], timeout: float | None) -> list[Any]:
+    """On a bare connection, as redis-py's wrapping of each command costs more than the command."""
+    connection: Any = pool.get_connection()
+    patience = {"timeout": timeout} if timeout else {}
+    replies = []
+    try:
+        connection.send_packed_command(connection.pack_commands(commands))
+        for _ in commands:
+            try:
+                replies.append(connection.read_response(**patience))
+            except exceptions.ResponseError as refusal:
+                replies.append(refusal)
+    except BaseException:
+        connection.disconnect()  # Unread replies must not reach the next caller.
+        raise
+    finally:
+        pool.release(connection)
+    return replies

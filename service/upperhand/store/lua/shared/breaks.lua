@@ -1,0 +1,29 @@
+-- A crash or failover can lose the newest decisions, whose sequence numbers are then issued
+-- again. Each change of server is therefore noted as a break (last surviving number, time), and
+-- a ticket from before a break with a number beyond it is known to have been lost.
+local BREAK, BREAK_BYTES, MOST_BREAKS = '<dd', 16, 1000
+-- No restart or failover is this quick, so a busy experiment never pays for INFO.
+local QUICKEST_RESTART = 5
+
+local function note_change_of_server()
+  if math.abs(now - state.decided_at) < QUICKEST_RESTART then return end
+  local server = command('INFO', 'server'):match('run_id:(%x+)')
+  if server == state.server then return end
+  local breaks = command('HGET', DOCUMENTS, 'breaks') or ''
+  breaks = breaks:sub(-MOST_BREAKS * BREAK_BYTES) .. pack(BREAK, state.sequence, now)
+  command('HSET', DOCUMENTS, 'breaks', breaks)
+  state.server, state.broke_at = server, now
+end
+
+local breaks
+local function was_lost(sequence, time)
+  if sequence > state.sequence then return true end
+  if time >= state.broke_at then return false end
+  breaks = breaks or command('HGET', DOCUMENTS, 'breaks')
+  for at = #breaks - BREAK_BYTES + 1, 1, -BREAK_BYTES do
+    local survivor, broke_at = unpack_from(BREAK, breaks, at)
+    if time >= broke_at then break end
+    if sequence > survivor then return true end
+  end
+  return false
+end
