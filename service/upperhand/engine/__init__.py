@@ -1,0 +1,1 @@
+"""Choose and reward: joins the policies to the store."""
