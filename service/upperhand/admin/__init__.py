@@ -1,0 +1,1 @@
+"""Everything but serving: changing experiments, reading them, and keeping them tidy."""
