@@ -1,0 +1,56 @@
+"""Turns the requests that arrive together into one call of the engine."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from upperhand.contract.problems import Problem
+from upperhand.web.replies import internal_error
+
+log = logging.getLogger(__name__)
+
+MOST_WAITING = 20_000
+"""Items. About a fifth of a second's work: more would only be answered too late."""
+
+
+def overloaded() -> Problem:
+    return Problem(503, "overloaded", "Too many requests are waiting. Retry shortly.")
+
+
+class Gatherer:
+    """The engine runs on the event loop itself and blocks it for one round trip to Redis.
+
+    That is cheaper than handing over to a thread, and it is what gathers: everything that arrives
+    meanwhile goes into the next call, so batches grow with load and a lone request never waits.
+    """
+
+    def __init__(self, act: Callable[[list[Any]], list[Any]]) -> None:
+        self._act = act
+        self._requests: list[Any] = []
+        self._callers: list[tuple[asyncio.Future[list[Any]], int]] = []
+
+    def submit(self, requests: list[Any]) -> "asyncio.Future[list[Any]]":
+        if len(self._requests) >= MOST_WAITING:
+            raise overloaded()
+        loop = asyncio.get_running_loop()
+        if not self._callers:
+            loop.call_soon(self._flush)
+        answer = loop.create_future()
+        self._requests += requests
+        self._callers.append((answer, len(self._requests)))
+        return answer
+
+    def _flush(self) -> None:
+        requests, callers = self._requests, self._callers
+        self._requests, self._callers = [], []
+        try:
+            results = self._act(requests)
+        except Exception:
+            log.exception("The engine failed")
+            results = [internal_error()] * len(requests)
+        start = 0
+        for answer, end in callers:
+            if not answer.cancelled():
+                answer.set_result(results[start:end])
+            start = end
