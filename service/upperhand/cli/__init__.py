@@ -1,0 +1,1 @@
+"""The commands. Their modules import only click at the top, so that --help is instant."""

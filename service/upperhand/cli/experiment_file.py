@@ -1,0 +1,142 @@
+"""Reading the file of `upperhand apply`.
+
+YAML's own typing turns `on` into true and `010` into 8. So unquoted values are first kept as they
+were typed, and then given a type according to where they stand.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+MOST_BYTES = 16 * 1024 * 1024
+MOST_VALUES = 1_000_000
+"""After aliases have been expanded."""
+SHAPE = "It must map `experiments:` to each experiment's name and settings."
+
+_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
+_CONSTANTS = {"true": True, "false": False, "null": None, "~": None}
+_SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
+
+
+class BadFile(Exception):
+    """Says where the file is wrong, and how to mend it."""
+
+
+class Unquoted(str):
+    """A value whose type is still open."""
+
+
+def read_experiments(path: Path) -> dict[str, dict[str, Any]]:
+    """Each experiment's name, and the body of its PUT."""
+    if path.stat().st_size > MOST_BYTES:
+        raise BadFile(f"It is over {MOST_BYTES // 2**20} MiB. Split it.")
+    try:
+        documents = _parse(path.read_bytes(), path.suffix.lower() == ".json")
+        named = _mapping([pair for document in documents for pair in _experiments(document)])
+        if not named:
+            raise BadFile(f"It holds no experiment. {SHAPE}")
+        return {name: _experiment(name, settings) for name, settings in named.items()}
+    except RecursionError:
+        raise BadFile("It is nested too deeply, or an alias contains itself.") from None
+    except (yaml.reader.ReaderError, UnicodeDecodeError):
+        raise BadFile("It is not text in UTF-8. Save it as UTF-8.") from None
+    except (yaml.YAMLError, json.JSONDecodeError) as error:
+        raise BadFile(" ".join(str(error).replace('in "<byte string>", ', "at ").split())) from None
+
+
+def _parse(data: bytes, is_json: bool) -> list[Any]:
+    if is_json:
+        numbers: Any = dict.fromkeys(("parse_int", "parse_float", "parse_constant"), Unquoted)
+        return [json.loads(data, object_pairs_hook=_mapping, **numbers)]
+    values = iter(range(MOST_VALUES))
+
+    def build(node: yaml.Node) -> Any:
+        if next(values, None) is None:
+            raise BadFile(f"It expands to over {MOST_VALUES:,} values.")
+        line = node.start_mark.line + 1
+        if isinstance(node, yaml.SequenceNode):
+            return [build(item) for item in node.value]
+        if isinstance(node, yaml.MappingNode):
+            if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
+                raise BadFile(f"Line {line}: a key must be plain text.")
+            own = _mapping([(key.value, build(value)) for key, value in node.value])
+            merged = own.pop("<<", [])
+            bases = merged if isinstance(merged, list) else [merged]
+            if not all(isinstance(base, dict) for base in bases):
+                raise BadFile(f"Line {line}: `<<` can merge only mappings.")
+            return {key: value for base in (*reversed(bases), own) for key, value in base.items()}
+        assert isinstance(node, yaml.ScalarNode)
+        if node.tag.startswith("!"):
+            raise BadFile(f"Line {line}: {node.tag} is read as a tag. Put the value in quotes.")
+        if node.style is None and not node.value:
+            raise BadFile(f"Line {line}: a value is missing. One that starts with # needs quotes.")
+        return node.value if node.style else Unquoted(node.value)
+
+    return [build(node) for node in yaml.compose_all(data, yaml.BaseLoader) if node.value]
+
+
+def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise BadFile(f"{key!r} is given twice in one place. Keep one.")
+        mapping[key] = value
+    return mapping
+
+
+def _experiments(document: Any) -> list[tuple[str, Any]]:
+    if not isinstance(document, dict) or not isinstance(document.get("experiments"), dict):
+        raise BadFile(SHAPE)
+    for key in document:
+        if key != "experiments" and not key.startswith("x-"):
+            raise BadFile(f"{key!r} stands beside `experiments:`. Indent it, or remove it.")
+    return list(document["experiments"].items())
+
+
+def _experiment(name: str, settings: Any) -> dict[str, Any]:
+    if not isinstance(settings, dict):
+        raise BadFile(f"The experiment {name!r} needs its settings, such as `arms: [a, b]`.")
+    config = {field: _typed(value) for field, value in settings.items()}
+    if isinstance(arms := settings.get("arms"), list):
+        config["arms"] = [_arm(arm) for arm in arms]
+    if isinstance(control := settings.get("control"), str):
+        config["control"] = str(control)
+    if isinstance(winner := settings.get("winner"), str):
+        if config["winner"] is not None:
+            config["winner"] = str(winner)
+        elif isinstance(arms, list) and any(
+            winner == (a.get("name") if isinstance(a, dict) else a) for a in arms
+        ):
+            raise BadFile(
+                f"`winner: {winner}` could mean that arm or no winner. Put the arm in quotes."
+            )
+    if isinstance(config.get("policy"), str):
+        config["policy"] = {"name": config["policy"]}
+    return config
+
+
+def _arm(arm: Any) -> Any:
+    if not isinstance(arm, dict):
+        return str(arm) if isinstance(arm, str) else _typed(arm)
+    typed = _typed(arm)
+    if isinstance(arm.get("name"), str):
+        typed["name"] = str(arm["name"])
+    if isinstance(arm.get("paused"), Unquoted):
+        typed["paused"] = _SWITCHES.get(arm["paused"].lower(), typed["paused"])
+    return typed
+
+
+def _typed(value: Any) -> Any:
+    """Only true, false, null and plain numbers are anything but text."""
+    if isinstance(value, dict):
+        return {key: _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if not isinstance(value, Unquoted):
+        return value
+    if len(value) < 100 and (number := _NUMBER.fullmatch(value)):
+        return float(value) if any(number.groups()) else int(value)
+    return _CONSTANTS.get(value.lower(), str(value))

@@ -1,0 +1,1 @@
+"""Running the service: its server, its private Redis and its logs."""

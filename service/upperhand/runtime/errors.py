@@ -1,0 +1,5 @@
+"""Why the service cannot run."""
+
+
+class CannotStart(Exception):
+    """One line that names the cause and the remedy."""

@@ -1,0 +1,42 @@
+"""What each of the server's workers runs."""
+
+import gc
+import multiprocessing
+import os
+import resource
+import signal
+import sys
+import threading
+from contextlib import suppress
+
+from upperhand.admin.pacing import SLICE_SECONDS
+from upperhand.settings import Settings
+from upperhand.web.front import Front
+from upperhand.web.service import Service
+
+MOST_CONNECTIONS = 65_536
+
+
+def create() -> Front:
+    # Stalled clients cost only a descriptor each, and the usual soft limit is just 1,024.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        wanted = MOST_CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, MOST_CONNECTIONS)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    sys.setswitchinterval(SLICE_SECONDS)
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+
+    service = Service(Settings.load())
+    service.start_upkeep()
+    front = Front(service)
+    # A full collection would otherwise walk every imported module while requests wait.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    return front
+
+
+def _stop_with_parent() -> None:
+    """Orphans of a killed server would go on holding its port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
