@@ -60,6 +60,7 @@ OPERATIONS = (
         media=("application/x-ndjson", "text/csv"),
     ),
     Operation("get", "/metrics", "Prometheus metrics", media=("text/plain",)),
+    Operation("get", "/openapi.json", "This document", None, dict[str, Any], keyed=False),
     Operation("get", "/healthz", "The process answers", None, dict[str, str], keyed=False),
     Operation("get", "/readyz", "Redis takes writes", None, dict[str, str], keyed=False),
 )
