@@ -33,25 +33,28 @@ def temporary_experiments(
     }
     prefix = f"simulated-{secrets.token_hex(6)}-"
     names: list[str] = []
+    reached = False
     try:
         for run in range(count):
             names.append(f"{prefix}{run}")  # first, as an interrupted call may still create it
             client.put_experiment(names[-1], config)
+            reached = True
         yield names
     finally:
-        _delete(client, names, prefix)
+        try:
+            _delete(client, names)
+        except UpperhandError as error:
+            if reached:  # otherwise the first call's own error says more
+                raise ServiceFault(f"{error} Experiments named {prefix}* may remain.") from error
 
 
-def _delete(client: Client, names: list[str], prefix: str) -> None:
+def _delete(client: Client, names: list[str]) -> None:
     for name in names:
         try:
             client.delete_experiment(name)
         except UpperhandError as error:
-            if error.status == 404:
-                continue
-            if len(names) == 1 and error.status in (None, 401, 403):
-                raise  # most likely the service was never reached, and holds nothing
-            raise ServiceFault(f"Experiments named {prefix}* may be left over: {error}") from error
+            if error.status != 404:
+                raise
 
 
 def arms_at(conditions: Conditions, time: int) -> list[dict[str, Any]]:

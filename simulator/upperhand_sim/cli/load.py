@@ -31,7 +31,7 @@ def load(
 
     Exits 0 if the counts match, 1 if they do not, 2 on bad usage, and 4 if a request failed.
     """
-    from msgspec.structs import asdict
+    from msgspec.structs import asdict, replace
 
     from upperhand_sim.load import Plan, run
     from upperhand_sim.reports import terminal
@@ -46,6 +46,8 @@ def load(
     ):
         measured, outcome = run(client, chosen, conditions, plan, progress)
     summary = summarise(label, chosen, conditions, plan.seed, outcome)
+    if plan.clients * plan.batch > 1:  # the theorems have each reward arrive before the next choice
+        summary = replace(summary, bound_proven=False)
     if as_json:
         terminal.print_json(asdict(measured) | asdict(summary))
     else:

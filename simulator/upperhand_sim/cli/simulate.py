@@ -29,7 +29,7 @@ _OPTIONS = (
         show_default="the scenario's, or 100000, or 2000 with --url",
         help="Decisions in each run.",
     ),
-    click.option("--runs", type=common.RUNS, show_default="200, or 5 with --url", help="Repeats."),
+    click.option("--runs", type=common.RUNS, show_default="200, or 10 with --url", help="Repeats."),
     common.seed_option,
     common.json_option,
     click.option(
@@ -116,7 +116,7 @@ def _measure(
     conditions = common.read_conditions(named.conditions if named else None, flags)
     policies = [common.read_policy(spec, conditions, url) for spec in specs]
     horizon = horizon or (named.horizon if named else 100_000 if url is None else 2000)
-    runs = runs or (200 if url is None else 5)
+    runs = runs or (200 if url is None else 10)
     if runs * conditions.arms > MOST_CELLS:
         raise click.UsageError(f"--runs times the number of arms can be at most {MOST_CELLS:,}.")
     if report and not report.parent.is_dir():

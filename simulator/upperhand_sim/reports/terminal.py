@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import msgspec
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
@@ -44,7 +45,7 @@ def print_summaries(summaries: list[Summary]) -> None:
         table.add_row(*cells, verdict)
     console = _console()
     console.print(wording.heading(summaries[0]), style="bold")
-    console.print(table)
+    console.print(Padding(table, (1, 0), expand=False))
     for note in wording.notes(summaries):
         console.print(note, soft_wrap=True)
     console.print(wording.KEY, style="dim", soft_wrap=True)
@@ -60,7 +61,7 @@ def print_load(load: Load) -> None:
         f"and {load.decisions / load.seconds:,.0f} decisions a second",
         style="bold",
     )
-    console.print(table)
+    console.print(Padding(table, (1, 0), expand=False))
     if load.generator_cpu >= SATURATED:
         console.print("This process was the limit, not the service. Try --batch, or run several.")
     if load.counts_match:
@@ -71,11 +72,12 @@ def print_load(load: Load) -> None:
 
 
 def _console() -> Console:
-    return Console(markup=False, emoji=False, highlight=False)
+    width = None if sys.stdout.isatty() else 1000  # a file or a pipe gets whole lines
+    return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
 def _table(first: str, *figures: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     table.add_column(first, overflow="fold")
     for heading in figures:
         table.add_column(heading, justify="right", no_wrap=True)

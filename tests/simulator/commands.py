@@ -1,0 +1,32 @@
+"""Runs the simulator's commands in this process."""
+
+import json
+import shlex
+
+from click.testing import CliRunner
+
+from upperhand.cli.main import main
+
+
+def upperhand(line, service=None):
+    arguments = shlex.split(line)
+    if service:
+        arguments += ["--url", service.url, "--admin-key", service.admin_key]
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def measured(line, service=None):
+    """The command's JSON, with its exit code added."""
+    result = upperhand(f"{line} --json", service)
+    assert result.stdout, result.stderr
+    return json.loads(result.stdout) | {"exit_code": result.exit_code}
+
+
+def agree(first, second):
+    """Whether two mean regrets are within sampling error of each other."""
+    error = (first["regret_stderr"] ** 2 + second["regret_stderr"] ** 2) ** 0.5
+    return abs(first["regret_mean"] - second["regret_mean"]) <= 4 * error
+
+
+def leftovers(client):
+    return [e["name"] for e in client.experiments() if e["name"].startswith("simulated-")]
