@@ -1,7 +1,7 @@
 """Choosing and rewarding, written once for both clients."""
 
 import logging
-import secrets
+import os
 import ssl
 from collections.abc import Iterable, Mapping
 from typing import Any, SupportsFloat, TypedDict, Unpack
@@ -178,7 +178,7 @@ class Serving:
 
 
 def _new_id() -> str:
-    return secrets.token_urlsafe(12)
+    return os.urandom(10).hex()  # several times faster than uuid4, which shows in a batch
 
 
 def _with_event_id(reward: Mapping[str, Any]) -> Json:

@@ -15,7 +15,9 @@ app.secret_key = os.environ.get("SHOP_SECRET") or secrets.token_hex()
 app.config["SESSION_COOKIE_SAMESITE"] = "Lax"
 
 upperhand = Client(
-    os.environ.get("UPPERHAND_URL", "http://127.0.0.1:8000"), os.environ.get("UPPERHAND_API_KEY")
+    os.environ.get("UPPERHAND_URL", "http://127.0.0.1:8000"),
+    os.environ.get("UPPERHAND_API_KEY"),
+    deadline=float(os.environ.get("SHOP_DEADLINE", "0.3")),  # seconds that a page may wait
 )
 
 
