@@ -23,7 +23,7 @@ MOST_ARMS = 10_000
 
 _ARM_GAUGES = {
     "pulls": "Counted decisions for the arm in this run.",
-    "reward_sum": "The rewards of those decisions, added up.",
+    "reward": "The rewards of those decisions, added up.",
     "index": "The arm's upper confidence bound, if it has one.",
     "share": "The arm's probability of being chosen next.",
 }
