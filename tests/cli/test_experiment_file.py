@@ -41,6 +41,11 @@ experiments:
     }
 
 
+@pytest.mark.parametrize("typed", ["3600", "'3600'", "3600.0", "3_600", "3.6e3"])
+def test_a_whole_number_however_it_is_typed(read, typed):
+    assert repr(read(f"{CLEAN}    window_seconds: {typed}")["café"]["window_seconds"]) == "3600"
+
+
 def test_only_plain_numbers_and_constants_are_typed_in_a_payload(read):
     payload = "[NO, 010, 1, 1.0, '1', true, null]"
     text = "experiments: {e: {arms: [{name: a, paused: yes, payload: " + payload + "}]}}"
@@ -54,6 +59,7 @@ def test_only_plain_numbers_and_constants_are_typed_in_a_payload(read):
     [
         (CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), ".yaml"),
         (CLEAN.encode("utf-16"), ".yml"),
+        (CLEAN.replace("0.1", '"0.10"'), ".yaml"),
         (f"# notes\n---\n{CLEAN}---\n", ".yaml"),
         (
             "x-base: &base {holdout: .1}\nexperiments:\n  café:\n    <<: *base\n    arms: [a, b]",
@@ -82,6 +88,7 @@ def test_other_ways_of_saving_give_the_same_result(read, content, suffix):
         (CLEAN.replace("[a, b]", "[a, null]") + "    winner: null", "in quotes"),
         (CLEAN.replace("    arms", "\tarms"), "line 3"),
         (CLEAN.encode("cp1252"), "UTF-8"),
+        (CLEAN.replace("[a, b]", "[a, name:\N{NO-BREAK SPACE}b]"), "no-break space"),
         ("experiments: &self {e: *self}", "contains itself"),
         (
             "x-0: &0 [x]\n" + "".join(f"x-{n + 1}: &{n + 1} [{f'*{n}, ' * 9}]\n" for n in range(9)),

@@ -43,14 +43,19 @@ def read_experiments(path: Path) -> dict[str, dict[str, Any]]:
         raise BadFile("It is nested too deeply, or an alias contains itself.") from None
     except (yaml.reader.ReaderError, UnicodeDecodeError):
         raise BadFile("It is not text in UTF-8. Save it as UTF-8.") from None
-    except (yaml.YAMLError, json.JSONDecodeError) as error:
-        raise BadFile(" ".join(str(error).replace('in "<byte string>", ', "at ").split())) from None
+    except json.JSONDecodeError as error:
+        raise BadFile(f"It is not JSON, which allows no comments or last commas. {error}") from None
+    except yaml.YAMLError as error:
+        cause = " ".join(str(error).replace('in "<byte string>", ', "at ").split())
+        raise BadFile(
+            f"{cause} Look there for a tab, a no-break space or a missing quote."
+        ) from None
 
 
 def _parse(data: bytes, is_json: bool) -> list[Any]:
     if is_json:
-        numbers: Any = dict.fromkeys(("parse_int", "parse_float", "parse_constant"), Unquoted)
-        return [json.loads(data, object_pairs_hook=_mapping, **numbers)]
+        hooks: Any = {"parse_int": Unquoted, "parse_float": Unquoted, "parse_constant": _not_json}
+        return [json.loads(data, object_pairs_hook=_mapping, **hooks)]
     values = iter(range(MOST_VALUES))
 
     def build(node: yaml.Node) -> Any:
@@ -73,9 +78,15 @@ def _parse(data: bytes, is_json: bool) -> list[Any]:
             raise BadFile(f"Line {line}: {node.tag} is read as a tag. Put the value in quotes.")
         if node.style is None and not node.value:
             raise BadFile(f"Line {line}: a value is missing. One that starts with # needs quotes.")
+        if node.style is None and ":\N{NO-BREAK SPACE}" in node.value:
+            raise BadFile(f"Line {line}: the colon is followed by a no-break space. Retype it.")
         return node.value if node.style else Unquoted(node.value)
 
     return [build(node) for node in yaml.compose_all(data, yaml.BaseLoader) if node.value]
+
+
+def _not_json(constant: str) -> None:
+    raise BadFile(f"{constant} is not a number in JSON.")
 
 
 def _mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -99,13 +110,13 @@ def _experiments(document: Any) -> list[tuple[str, Any]]:
 def _experiment(name: str, settings: Any) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise BadFile(f"The experiment {name!r} needs its settings, such as `arms: [a, b]`.")
-    config = {field: _typed(value) for field, value in settings.items()}
+    config = {field: _setting(value) for field, value in settings.items()}
     if isinstance(arms := settings.get("arms"), list):
         config["arms"] = [_arm(arm) for arm in arms]
     if isinstance(control := settings.get("control"), str):
         config["control"] = str(control)
     if isinstance(winner := settings.get("winner"), str):
-        if config["winner"] is not None:
+        if _typed(winner) is not None:
             config["winner"] = str(winner)
         elif isinstance(arms, list) and any(
             winner == (a.get("name") if isinstance(a, dict) else a) for a in arms
@@ -127,6 +138,16 @@ def _arm(arm: Any) -> Any:
     if isinstance(arm.get("paused"), Unquoted):
         typed["paused"] = _SWITCHES.get(arm["paused"].lower(), typed["paused"])
     return typed
+
+
+def _setting(value: Any) -> Any:
+    """Outside names and payloads, "3600", 3600.0 and 3_600 can only mean 3600."""
+    if isinstance(value, dict):
+        return {key: _setting(item) for key, item in value.items()}
+    if isinstance(value, str):
+        typed = _typed(Unquoted(re.sub(r"(?<=[0-9])_(?=[0-9])", "", value)))
+        return int(typed) if isinstance(typed, float) and typed.is_integer() else typed
+    return value
 
 
 def _typed(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Options and error handling that several commands share."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -38,7 +39,8 @@ def key_options(command: F) -> F:
 
 
 def service_options(command: F) -> F:
-    url = setting("--url", default="http://127.0.0.1:8000", help="The running service.")
+    local = f"http://127.0.0.1:{os.environ.get('UPPERHAND_PORT') or 8000}"
+    url = setting("--url", default=local, help="The running service.")
     return url(key_options(command))
 
 
