@@ -1,0 +1,1 @@
+"""Measurements. Speeds are ratios to a yardstick that runs in the same minute."""
