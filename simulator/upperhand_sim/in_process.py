@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from upperhand.policies.base import REUSE, Policy
+from upperhand.policies.base import Policy
 from upperhand_sim.conditions import Conditions
 from upperhand_sim.outcome import Outcome, checkpoints
 from upperhand_sim.world import World
@@ -30,30 +30,15 @@ def run(
     if isinstance(policy, BatchThompson):
         policy = policy.scheduled(horizon)
     world = World(policy, conditions, runs, seed, verdicts)
-    one_by_one = policy.sequential or policy.trial_size() > 0
-    added_at = conditions.last_arm_at
     times = checkpoints(horizon)
     regret = np.empty((runs, len(times)))
     report_at = 0
     for column, checkpoint in enumerate(times.tolist()):
-        while (now := world.now) < checkpoint:
-            if one_by_one:
-                world.decide(1)
-            else:
-                stop = min(checkpoint, added_at) if now < added_at else checkpoint
-                world.decide(min(_block(now, added_at), stop - now))
+        while world.now < checkpoint:
+            world.step(checkpoint)
             if progress and (world.now >= report_at or world.now == horizon):
                 progress(world.now)
                 report_at = world.now + horizon // 200
         regret[:, column] = world.regret()
     read = world.ledger.verdicts if verdicts and world.ledger else None
     return Outcome(times, regret, world.stats.pulls.copy(), time.perf_counter() - started, read)
-
-
-def _block(now: int, added_at: int) -> int:
-    """How many decisions reuse the same shares.
-
-    The service also refreshes a second after any reward, which the simulator, having no seconds,
-    stands in for by counting afresh from the moment an arm is added.
-    """
-    return max(1, int(REUSE * (now - added_at if now >= added_at else now)))

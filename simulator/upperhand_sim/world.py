@@ -3,7 +3,7 @@
 import numpy as np
 
 from upperhand.analysis.statistics import Floats, Ints, Mask, Statistics
-from upperhand.policies.base import Policy
+from upperhand.policies.base import REUSE, Policy
 from upperhand_sim.conditions import Conditions
 from upperhand_sim.ledger import Ledger
 from upperhand_sim.transit import Transit
@@ -55,8 +55,20 @@ class World:
     def regret(self) -> Floats:
         return self._gaps @ self._pulls if self._conditions.steady else self._regret
 
-    def decide(self, decisions: int) -> None:
-        """Ask the policy once, and make this many decisions from its shares in every run."""
+    def step(self, until: int) -> None:
+        """Ask the policy once, and use its shares for as long as the service would."""
+        if self._policy.sequential or self._trial_size:
+            return self._decide(1)
+        # The service also refreshes shares a second after any reward. Having no seconds, the
+        # simulator counts afresh from the moment an arm is added.
+        since, added_at = self.now, self._conditions.last_arm_at
+        if self.now < added_at:
+            until = min(until, added_at)
+        else:
+            since -= added_at
+        return self._decide(max(1, min(int(REUSE * since), until - self.now)))
+
+    def _decide(self, decisions: int) -> None:
         if self.ledger and self._policy.needs_periods:
             self.stats.periods = self.ledger.periods()
         if self.ledger and self._policy.needs_winner:

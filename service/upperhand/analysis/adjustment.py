@@ -8,7 +8,7 @@ import numpy as np
 from upperhand.analysis.statistics import Floats, Statistics
 
 PASSES = 3
-TRUST = 0.5
+TRUST = 0.1
 """Scales the levels' prior: under 1, since drift that the pooled means absorb goes unseen."""
 TINY = 1e-100
 

@@ -62,7 +62,9 @@ def _waiting(now: Situation) -> str:
         f"{which} {now.pulls:,.0f} decisions are not counted as evidence yet, because their reward "
         "window is still open and an arm that converts sooner is not thereby better."
     )
-    if now.seconds_to_next_close is not None:
+    if now.seconds_to_next_close is None:
+        text += " They count once their period has filled with more traffic and its window closes."
+    else:
         text += f" The next of them count in {_duration(now.seconds_to_next_close)}."
     return f"{text} If conversions come quickly, a shorter window_seconds brings a verdict sooner."
 

@@ -10,14 +10,24 @@ from upperhand.policies.standings import Standings, standings
 
 SPREAD = 1.0
 """ρ: an arm's shortfall is spread over the next ρ·t decisions."""
-BUDGET = 1.0
-POWER = 1.0
 TRIAL_REWARDS = 10
 """An added or resumed arm keeps a fair share until the leader would have earned this many."""
+CEDED = 0.4
+"""The part of its share that a leading newcomer gives the runner-up, falling as evidence grows."""
 
 
 class LiveUcb(Policy, tag="live-ucb", frozen=True):
-    """ψ-UCB on period-adjusted means, with its exploration spread over the coming decisions."""
+    """ψ-UCB on period-adjusted means, with its exploration spread over the coming decisions.
+
+    After t decisions among K arms, an arm with exposure n and adjusted mean m has the index
+
+        the largest q with n · kl(m, q) ≤ log⁺(A / n),  where A = t · max(8 / K^1.5, 1 / K).
+
+    Its quota is the exposure at which that index would fall to the leader's mean m*. With
+    d = kl(m, m*) this solves n · d = log(A / n), so it is W(A · d) / d, with Lambert's W. The
+    arm's share is (quota − n)⁺ / ρt, and the leader takes what is left. No theorem covers this:
+    docs/live-ucb.md has the evidence.
+    """
 
     needs_periods: ClassVar[bool] = True
 
@@ -52,8 +62,12 @@ def _arms_and_decisions(stats: Statistics) -> tuple[Floats, Floats]:
 
 
 def _ceiling(arms: Floats, decisions: Floats) -> Floats:
-    """A: the exposure at which an arm's index has come down to its mean."""
-    return BUDGET * (1 + SPREAD) * decisions / arms**POWER
+    """A: the exposure at which an arm's index has come down to its mean.
+
+    Found by simulation. Half of it fattens the tail of the regret, and twice raises the mean.
+    """
+    ceiling: Floats = decisions / arms * np.maximum(8 / np.sqrt(arms), 1)
+    return ceiling
 
 
 def _lambert_ratio(x: Floats) -> Floats:
@@ -87,7 +101,7 @@ def _with_newcomers(stats: Statistics, now: Standings, shares: Floats, shortfall
     others = stats.active & (now.leaders == 0)
     runner_up = np.where(others, now.means, -np.inf).argmax(axis=-1, keepdims=True)
     evidence = pulls * now.divergence(np.take_along_axis(now.means, runner_up, axis=-1))
-    ceded = shares * new * now.leaders * others.any(axis=-1, keepdims=True) * 0.4 / (1 + evidence)
+    ceded = shares * new * now.leaders * others.any(axis=-1, keepdims=True) * CEDED / (1 + evidence)
     receives = np.arange(shares.shape[-1]) == runner_up
     total: Floats = shares - ceded + receives * ceded.sum(axis=-1, keepdims=True)
     return total

@@ -8,7 +8,9 @@ from upperhand.analysis.statistics import Floats, Statistics
 from upperhand.policies.base import Policy
 from upperhand.policies.standings import standings
 
-SHARPNESS = 1.0
+EVEN_PART = 0.15
+"""Of the challengers' traffic, this much is split evenly. Proof takes pulls made at the same time
+as the leader's, which an arm that fell behind before the leader was added would never get."""
 
 
 class TopTwo(Policy, tag="top-two", frozen=True):
@@ -25,17 +27,21 @@ class TopTwo(Policy, tag="top-two", frozen=True):
     def shares(self, stats: Statistics) -> Floats:
         now = standings(stats)
         leading = now.leaders > 0
+        challengers = stats.active & ~leading
         leader_exposure = (now.exposure * now.leaders).sum(axis=-1, keepdims=True)
         together = now.exposure + leader_exposure + 1e-9
         # z² / 2 of a difference of two means, with the variance taken at their pooled mean.
         middle = (now.exposure * now.means + leader_exposure * now.best) / together
         evidence = now.exposure * now.divergence(middle) * together / (leader_exposure + 1e-9)
-        evidence = np.where(stats.active & ~leading, SHARPNESS * evidence, 1e300)
+        evidence = np.where(challengers, evidence, 1e300)
         tied = leading.sum(axis=-1, keepdims=True) > 1
         least = np.where(tied, 0, evidence.min(axis=-1, keepdims=True))
-        weights = np.exp(np.maximum(least - evidence, -50)) * (stats.active & ~leading)
+        weights = np.exp(np.maximum(least - evidence, -50)) * challengers
+        count = np.maximum(challengers.sum(axis=-1, keepdims=True), 1)
+        even = challengers * weights.sum(axis=-1, keepdims=True) / count
+        weights += EVEN_PART * (even - weights)
         leader = np.where(tied, 1, np.sqrt((weights**2).sum(axis=-1, keepdims=True)))
-        weights += leading * np.maximum(leader, 1)
+        weights += leading * np.maximum(leader, 1e-9)
         shares: Floats = weights / weights.sum(axis=-1, keepdims=True)
         if stats.winner is None:
             return shares
