@@ -53,7 +53,7 @@ class Plan:
 
 
 def run(
-    client: Client,
+    connect: Callable[[], Client],
     policy: Policy,
     conditions: Conditions,
     plan: Plan,
@@ -63,14 +63,17 @@ def run(
     times, rng = checkpoints(plan.horizon), np.random.default_rng(plan.seed)
     crowds: list[_Crowd] = []
     mismatches: list[str] = []
-    with experiments.temporary_experiments(client, policy, conditions, plan.runs) as names:
+    with (
+        connect() as admin,
+        experiments.temporary_experiments(admin, policy, conditions, plan.runs) as names,
+    ):
         started, cpu_started = time.perf_counter(), time.process_time()
         for name in names:
-            crowds.append(_Crowd(client, name, conditions, plan, len(crowds), progress))
+            crowds.append(_Crowd(connect, name, conditions, plan, len(crowds), progress))
             crowds[-1].drive(rng)
         seconds, cpu = time.perf_counter() - started, time.process_time() - cpu_started
         for crowd in crowds:
-            mismatches += crowd.audit()
+            mismatches += crowd.audit(admin)
 
     latencies = {
         "choose": np.concatenate([crowd.choose_seconds for crowd in crowds]),
@@ -101,7 +104,7 @@ def run(
 class _Crowd:
     """The clients of one experiment, and their own tally of what they sent."""
 
-    client: Client
+    connect: Callable[[], Client]
     name: str
     conditions: Conditions
     plan: Plan
@@ -129,10 +132,10 @@ class _Crowd:
     def pulls(self) -> Floats:
         return np.bincount(self.arms, minlength=self.conditions.arms).astype(float)
 
-    def audit(self) -> list[str]:
+    def audit(self, admin: Client) -> list[str]:
         """Every difference between the service's counts and the clients' own."""
         sums = np.bincount(self.arms, self.rewards, self.conditions.arms)
-        reported = {arm["name"]: arm for arm in self.client.report(self.name)["arms"]}
+        reported = {arm["name"]: arm for arm in admin.report(self.name)["arms"]}
         return [
             f"Run {self.run + 1}, {arm}: the service has {count} = {reported[arm][count]}, "
             f"and the clients {own:.0f}."
@@ -148,21 +151,25 @@ class _Crowd:
         return claimed
 
     def _visit(self, rng: np.random.Generator) -> None:
-        while count := self._claim(self.plan.batch):
-            arms, rewards = self._choose_and_reward(count, rng)
-            with self._lock:
-                self.arms += arms.tolist()
-                self.rewards += rewards.tolist()
-                if self.progress:
-                    self.progress(self.run * self.plan.horizon + len(self.arms))
+        # A connection for each client, so that no latency is a wait for a shared pool.
+        with self.connect() as client:
+            while count := self._claim(self.plan.batch):
+                arms, rewards = self._choose_and_reward(client, count, rng)
+                with self._lock:
+                    self.arms += arms.tolist()
+                    self.rewards += rewards.tolist()
+                    if self.progress:
+                        self.progress(self.run * self.plan.horizon + len(self.arms))
 
-    def _choose_and_reward(self, count: int, rng: np.random.Generator) -> tuple[Ints, Floats]:
+    def _choose_and_reward(
+        self, client: Client, count: int, rng: np.random.Generator
+    ) -> tuple[Ints, Floats]:
         single = self.plan.batch == 1
         with _timed(self.choose_seconds):
             decisions = experiments.succeeded(
-                [self.client.choose(self.name)]
+                [client.choose(self.name)]
                 if single
-                else self.client.choose_batch([{"experiment": self.name}] * count)
+                else client.choose_batch([{"experiment": self.name}] * count)
             )
         arms = experiments.positions(decisions, self.conditions)
         rewards, _ = self.conditions.sample(arms, 0, rng)
@@ -173,9 +180,9 @@ class _Crowd:
         ]
         with _timed(self.reward_seconds):
             receipts = experiments.succeeded(
-                [self.client.reward(decisions[0], rewards[0])]
+                [client.reward(decisions[0], rewards[0])]
                 if single
-                else self.client.reward_batch(requests)
+                else client.reward_batch(requests)
             )
         experiments.confirm(receipts)
         return arms, rewards

@@ -1,5 +1,7 @@
 """`upperhand load`."""
 
+from functools import partial
+
 import click
 
 from upperhand.cli.options import connect, service_options
@@ -8,7 +10,7 @@ from upperhand_sim.cli import common
 
 @click.command(cls=common.Command)
 @service_options
-@click.option("--clients", type=click.IntRange(1, 100), default=32, help="Concurrent clients.")
+@click.option("--clients", type=click.IntRange(1, 512), default=32, help="Concurrent clients.")
 @click.option("--batch", type=click.IntRange(1, 1000), default=1, help="Decisions in a request.")
 @click.option("--horizon", type=common.HORIZON, default=2000, help="Decisions in each run.")
 @click.option("--runs", type=common.RUNS, default=5, help="Experiments, one after another.")
@@ -40,11 +42,9 @@ def load(
     plan = Plan(**sizes)
     conditions = common.read_conditions(None, {"means": means})
     label, chosen = common.read_policy(policy, conditions, url)
-    with (
-        connect(url, admin_key, data_dir) as client,
-        terminal.progress_bar(label, plan.horizon * plan.runs) as progress,
-    ):
-        measured, outcome = run(client, chosen, conditions, plan, progress)
+    new_client = partial(connect, url, admin_key, data_dir)
+    with terminal.progress_bar(label, plan.horizon * plan.runs) as progress:
+        measured, outcome = run(new_client, chosen, conditions, plan, progress)
     summary = summarise(label, chosen, conditions, plan.seed, outcome)
     if plan.clients * plan.batch > 1:  # the theorems have each reward arrive before the next choice
         summary = replace(summary, bound_proven=False)
