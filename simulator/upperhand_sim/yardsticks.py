@@ -5,7 +5,7 @@ from typing import ClassVar
 import msgspec
 import numpy as np
 
-from upperhand.analysis.adjustment import exposure
+from upperhand.analysis.adjustment import adjust
 from upperhand.analysis.statistics import Floats, Statistics
 from upperhand.policies.base import Policy
 from upperhand.policies.thompson import Thompson, probability_of_best
@@ -17,7 +17,8 @@ class AdjustedThompson(Policy, tag="adjusted-thompson", frozen=True):
     needs_periods: ClassVar[bool] = True
 
     def shares(self, stats: Statistics) -> Floats:
-        return probability_of_best(stats.sums / stats.high, exposure(stats), stats.active)
+        exposure, _ = adjust(stats)
+        return probability_of_best(stats.sums / stats.high, exposure, stats.active)
 
 
 class BatchThompson(Policy, tag="batch-thompson", frozen=True):

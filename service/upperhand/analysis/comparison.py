@@ -13,18 +13,23 @@ import numpy as np
 
 from upperhand.analysis.statistics import Counts, Floats, Mask
 
-TOTALS = ("a", "b", "variance_a", "variance_b", "variance_pooled", "aa", "ab", "bb")
+TOTALS = ("a", "b", "variance_a", "variance_b", "variance_pooled", "aa", "ab", "bb", "churn")
 """The running totals of a comparison, along the first axis. Part of the stored format."""
 
 MIXTURE = 24.0
 """The boundary is tightest near ten times this variance, in units of a typical reward squared."""
 UNSEEN = 2.0
 """Variance always allowed for rewards at the edge of the range that have not been seen yet."""
-BISECTIONS = 22
+CHURN = 0.5
+"""Of the churn, this much is taken off a lead as the most that jumping shares could explain."""
+BISECTIONS = 18
 
 
-def tally(first: Counts, second: Counts, axis: int) -> Floats:
-    """The TOTALS of the periods along `axis`. The two sides broadcast against each other."""
+def tally(first: Counts, second: Counts, axis: int, jump: Floats | float = 0.0) -> Floats:
+    """The TOTALS of the periods along `axis`. The two sides broadcast against each other.
+
+    `jump` is the change, since the period before, in the first side's part of the pulls.
+    """
     both = first.pulls + second.pulls
     per_pull = 1 / np.maximum(both, 1)
     weight_a, weight_b = second.pulls * per_pull, first.pulls * per_pull
@@ -39,6 +44,7 @@ def tally(first: Counts, second: Counts, axis: int) -> Floats:
         a * a,
         a * b,
         b * b,
+        jump**2 * np.sqrt(pooled),
     )
     return np.stack([term.sum(axis=axis) for term in terms])
 
@@ -53,8 +59,10 @@ def _scatter(counts: Counts) -> Floats:
 @dataclass(frozen=True, slots=True)
 class Comparison:
     totals: Floats
+    """Shaped (TOTALS, views, ...). A view is one way of cutting the same data into periods. The
+    first gives the estimate, and a ratio is ruled out only if every view rules it out."""
     typical: Floats
-    """The size of a typical reward other than 0; broadcasts against one of the totals."""
+    """The size of a typical reward other than 0; broadcasts against the last axes."""
     largest: float
     """The size of the largest reward that the range allows."""
 
@@ -63,24 +71,28 @@ class Comparison:
 
         Between equal sides, either is ever proven better with probability `error` at most.
         """
-        return self._excess(np.float64(np.pi / 4), self._between_periods(), error)
+        lead: Floats = self._excess(np.float64(np.pi / 4), self._between_periods(), error)[0]
+        return lead
 
     def ratio(self) -> Floats:
         """The first side's mean over the second's; NaN unless the second's is positive."""
-        a, b = self.totals[:2]
+        a, b = self.totals[:2, 0]
         ratio: Floats = a / np.where(b > 0, b, np.nan)
         return ratio
 
     def rejects(self, ratio: Floats, error: float) -> Mask:
         """Whether the data rule this ratio out. The true one ever is with probability `error`."""
-        return np.abs(self._excess(np.arctan(ratio), self._between_periods(), error)) > 1
+        excess = self._excess(np.arctan(ratio), self._between_periods(), error)
+        rejected: Mask = np.abs(excess[0]) > 1
+        return rejected
 
     def interval(self, error: float) -> tuple[Floats, Floats]:
         """The lowest and highest ratio not ruled out; NaN where there is no such limit."""
-        a, b = self.totals[:2]
+        a, b = self.totals[:2, 0]
         between = self._between_periods()
-        inside = np.stack([np.arctan2(a, np.maximum(b, 0))] * 2)
-        outside = np.multiply.outer([-np.pi / 2, np.pi / 2], np.ones_like(a))
+        # Both limits are found at once, on an axis before that of the views.
+        inside = np.stack([np.arctan2(a, np.maximum(b, 0))] * 2)[:, None]
+        outside = np.multiply.outer([-np.pi / 2, np.pi / 2], np.ones_like(a))[:, None]
         bounded = np.abs(self._excess(outside, between, error)) > 1
         # With few rewards on the second side, θ = ±∞ both remain possible; yet θ = 0 may not.
         from_zero = ~bounded[0] & (self._excess(np.float64(0), between, error) > 1)
@@ -91,16 +103,17 @@ class Comparison:
             rejected = np.abs(self._excess(middle, between, error)) > 1
             inside = np.where(rejected, inside, middle)
             outside = np.where(rejected, middle, outside)
-        low, high = np.where(bounded & (b >= 0), np.tan(outside), np.nan)
+        low, high = np.where(bounded & (b >= 0), np.tan(outside), np.nan)[:, 0]
         return low, high
 
     def _between_periods(self) -> Floats:
         """The scatter of the periods about the fitted ratio, which shows drift inside periods."""
-        a, b, _, _, _, aa, ab, bb = self.totals
+        a, b, _, _, _, aa, ab, bb, _ = self.totals
         scatter: Floats = (b * b * aa - 2 * a * b * ab + a * a * bb) / (a * a + b * b + 1e-300)
         return scatter
 
     def _excess(self, angle: Floats | np.float64, between: Floats, error: float) -> Floats:
+        """(a − θb) over its boundary, in the view nearest 0. The axis of views keeps length 1."""
         a, b, variance_a, variance_b, variance_pooled = self.totals[:5]
         cos, sin = np.cos(angle), np.sin(angle)
         cos2, sin2, cross = cos * cos, sin * sin, np.abs(cos * sin)
@@ -113,5 +126,9 @@ class Comparison:
         )
         variance += mixture
         boundary = np.sqrt(variance * np.log(variance / (mixture * error**2)))
-        excess: Floats = (cos * a - sin * b) / boundary
-        return excess
+        difference, allowance = cos * a - sin * b, CHURN * self.totals[-1]
+        excess = np.copysign(np.maximum(np.abs(difference) - allowance, 0), difference) / boundary
+        least = excess.min(axis=-a.ndim, keepdims=True)
+        most = excess.max(axis=-a.ndim, keepdims=True)
+        nearest: Floats = np.maximum(least, np.minimum(most, 0))
+        return nearest

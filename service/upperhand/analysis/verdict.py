@@ -5,10 +5,17 @@ import math
 import msgspec
 import numpy as np
 
-from upperhand.analysis.adjustment import adjusted_means, exposure
+from upperhand.analysis.adjustment import adjust
 from upperhand.analysis.archive import Archive
 from upperhand.analysis.comparison import Comparison
-from upperhand.analysis.evidence import ERROR, against_control, leads, lift_error, proven_winner
+from upperhand.analysis.evidence import (
+    ERROR,
+    against_control,
+    against_holdout,
+    leads,
+    lift_error,
+    proven_winner,
+)
 from upperhand.analysis.explanation import Situation, explain
 from upperhand.analysis.statistics import Floats, Statistics
 
@@ -55,7 +62,7 @@ def judge(
 ) -> Verdict:
     names = stats.names
     archive = archive.with_arms(len(names))
-    means = adjusted_means(stats, exposure(stats))
+    _, means = adjust(stats)
     winner = int(proven_winner(archive, stats.active))
     leader = winner if winner >= 0 else _leader(stats, means)
     rival, lead = _closest_rival(archive, stats, leader)
@@ -75,7 +82,7 @@ def judge(
     gains[control] = Gain(0.0, 0.0, 0.0)
     holdout_gain = None
     if archive.holdout.any():
-        [holdout_gain] = _gains(archive.compare(archive.holdout[:, None]), ERROR, stats.low)
+        [holdout_gain] = _gains(against_holdout(archive), ERROR, stats.low)
     return Verdict(
         winner=situation.winner,
         leader=situation.leader,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from upperhand.analysis.adjustment import TINY, adjusted_means, exposure
+from upperhand.analysis.adjustment import TINY, adjust
 from upperhand.analysis.statistics import Floats, Statistics
 from upperhand.policies.base import argmax_shares
 from upperhand.policies.psi import kl
@@ -39,8 +39,8 @@ class Standings:
 
 def standings(stats: Statistics) -> Standings:
     span = stats.high - stats.low
-    exposed = exposure(stats)
-    means = adjusted_means(stats, exposed) / span
+    exposed, means = adjust(stats)
+    means /= span
     leaders = argmax_shares(means, stats.active)
     best = np.where(stats.active, means, -np.inf).max(axis=-1, keepdims=True)
     sums, squares = stats.sums / span, stats.squares / span**2
