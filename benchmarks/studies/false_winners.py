@@ -38,11 +38,10 @@ def identical_arms() -> dict[str, tuple[Conditions, int]]:
             "revenue": {"orders": (50, 50)},
         }.items()
     }
+    unlike = Conditions((0.1, 0.01), orders=(10, 100), reward_max=100)
     return cases | {
-        "10 at 10%, 100 at 1%": (
-            Conditions((0.1, 0.01), orders=(10, 100), reward_max=100),
-            HORIZON,
-        ),
+        "10 at 10%, 100 at 1%": (unlike, HORIZON),
+        "the same, doubling": (replace(unlike, step=2, step_at=5000), HORIZON),
         "50%, T 2,000": (Conditions((0.5, 0.5)), 2000),
         "four arms, swing": (Conditions((0.035,) * 4, delay=500, swing=0.4), HORIZON),
         "window 700,000, swing of 100,000": (
@@ -54,7 +53,7 @@ def identical_arms() -> dict[str, tuple[Conditions, int]]:
 
 
 def different_arms() -> dict[str, tuple[Conditions, int]]:
-    names = ("instant", "swing", "double", "speeds", "loose-revenue", "big-orders", "two-arms")
+    names = ("two-arms", "swing", "double", "revenue", "big-orders")
     return {name: (SCENARIOS[name].conditions, SCENARIOS[name].horizon) for name in names}
 
 

@@ -18,10 +18,10 @@ TOTALS = ("a", "b", "variance_a", "variance_b", "variance_pooled", "aa", "ab", "
 
 MIXTURE = 24.0
 """The boundary is tightest near ten times this variance, in units of a typical reward squared."""
-UNSEEN = 2.0
+UNSEEN = 3.0
 """Variance always allowed for rewards at the edge of the range that have not been seen yet."""
-CHURN = 0.5
-"""Of the churn, this much is taken off a lead as the most that jumping shares could explain."""
+CHURN = 2.0
+"""The churn times this is taken off a lead, as the most that jumping shares could explain."""
 BISECTIONS = 18
 
 
@@ -44,7 +44,8 @@ def tally(first: Counts, second: Counts, axis: int, jump: Floats | float = 0.0) 
         a * a,
         a * b,
         b * b,
-        jump**2 * np.sqrt(pooled),
+        # |cov(share, rewards)| ≤ the product of their spreads, less what sampling alone moves.
+        np.maximum(np.abs(jump) - np.sqrt(per_pull), 0) * np.sqrt(pooled),
     )
     return np.stack([term.sum(axis=axis) for term in terms])
 
