@@ -5,17 +5,12 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from upperhand.contract.problems import Problem
-from upperhand.web.replies import internal_error
+from upperhand.web.replies import internal_error, overloaded
 
 log = logging.getLogger(__name__)
 
 MOST_WAITING = 20_000
 """Items. About a fifth of a second's work: more would only be answered too late."""
-
-
-def overloaded() -> Problem:
-    return Problem(503, "overloaded", "Too many requests are waiting. Retry shortly.")
 
 
 class Gatherer:
@@ -25,7 +20,10 @@ class Gatherer:
     meanwhile goes into the next call, so batches grow with load and a lone request never waits.
     """
 
-    def __init__(self, act: Callable[[list[Any]], list[Any]]) -> None:
+    def __init__(
+        self, loop: asyncio.AbstractEventLoop, act: Callable[[list[Any]], list[Any]]
+    ) -> None:
+        self._loop = loop
         self._act = act
         self._requests: list[Any] = []
         self._callers: list[tuple[asyncio.Future[list[Any]], int]] = []
@@ -33,10 +31,9 @@ class Gatherer:
     def submit(self, requests: list[Any]) -> "asyncio.Future[list[Any]]":
         if len(self._requests) >= MOST_WAITING:
             raise overloaded()
-        loop = asyncio.get_running_loop()
         if not self._callers:
-            loop.call_soon(self._flush)
-        answer = loop.create_future()
+            self._loop.call_soon(self._flush)
+        answer = self._loop.create_future()
         self._requests += requests
         self._callers.append((answer, len(self._requests)))
         return answer

@@ -44,5 +44,9 @@ def too_large() -> Problem:
     return Problem(413, "too_large", f"The body is over {BODY_BYTES:,} bytes. Send less at a time.")
 
 
+def overloaded() -> Problem:
+    return Problem(503, "overloaded", "Too many requests are waiting. Retry shortly.")
+
+
 def internal_error() -> Problem:
     return Problem(500, "internal_error", "Upperhand failed. The service's log has the cause.")
