@@ -7,7 +7,7 @@ from upperhand.policies.uniform import Uniform
 from upperhand_sim.scenarios import YARDSTICKS
 
 POLICIES = {"live-ucb": LiveUcb(), "thompson": Thompson(), **YARDSTICKS, "uniform": Uniform()}
-CLICKS = ("instant", "delay", "long-delay", "swing", "double", "halve", "speeds")
+CLICKS = ("instant", "delay", "long-delay", "swing", "double", "halve", "speeds", "long-window")
 REVENUE = ("revenue", "loose-revenue", "big-orders")
 
 

@@ -35,6 +35,10 @@ SCENARIOS: dict[str, Scenario] = {
         "Delays of 500 to 2,000: the better the arm, the slower it converts",
         replace(_DELAYED, slowness=(1, 2, 3, 4)),
     ),
+    "long-window": Scenario(
+        "The swing, with a reward window longer than the run, so that no period closes",
+        replace(_DELAYED, swing=0.4, window=1_000_000),
+    ),
     "revenue": Scenario(
         "Delay 500; orders of about 50, on a range up to 150", replace(_ORDERS, reward_max=150)
     ),

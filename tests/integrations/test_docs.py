@@ -12,6 +12,9 @@ from upperhand_client import Client
 
 # Each page, with the experiments that its text assumes.
 PAGES = {
+    "README.md": {},
+    "docs/api.md": {},
+    "docs/experiments.md": {},
     "client/README.md": {"checkout": {"arms": ["control", "green"]}},
     "docs/client.md": {},
     "docs/integrations.md": {},

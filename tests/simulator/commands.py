@@ -24,8 +24,10 @@ def measured(line, service=None):
 
 def agree(first, second):
     """Whether two mean regrets are within sampling error of each other."""
-    error = (first["regret_stderr"] ** 2 + second["regret_stderr"] ** 2) ** 0.5
-    return abs(first["regret_mean"] - second["regret_mean"]) <= 4 * error
+    # Regret is skewed, so a few runs tend to understate its spread: take the larger estimate.
+    spread = max(one["regret_stderr"] * one["runs"] ** 0.5 for one in (first, second))
+    error = spread * (1 / first["runs"] + 1 / second["runs"]) ** 0.5
+    return abs(first["regret_mean"] - second["regret_mean"]) <= 3.5 * error
 
 
 def leftovers(client):

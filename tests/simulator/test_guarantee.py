@@ -94,7 +94,7 @@ def test_intervals_are_never_narrower_than_students():
 )
 def test_regret_agrees_with_a_separate_implementation(arms, policy, mean, stderr):
     result = measured(f"simulate {arms} --horizon 10000 --runs 150 --policy {policy}")
-    assert agree(result, {"regret_mean": mean, "regret_stderr": stderr})
+    assert agree(result, {"regret_mean": mean, "regret_stderr": stderr, "runs": 200})
 
 
 def test_kl_ucb_grows_at_about_the_lai_robbins_slope():

@@ -26,7 +26,7 @@ def test_the_service_keeps_the_guarantee_and_agrees_with_the_simulator(service, 
 
 def test_live_ucb_with_late_conversions_agrees_with_the_simulator(service):
     line = "simulate --means 0.1,0.2,0.3 --delay 200 --horizon 2000"
-    served = measured(f"{line} --runs 20", service)
+    served = measured(f"{line} --runs 40", service)
     assert agree(served, in_process(line))
     assert served["regret_mean"] < served["even_split"] / 2
 

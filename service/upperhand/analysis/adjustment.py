@@ -66,7 +66,7 @@ def _variance_over_mean(totals: Counts, low: float, high: float) -> Floats:
     pulls = _total(totals.pulls) + TINY
     mean = _total(totals.sums) / pulls
     variance = _total(totals.squares) / pulls - mean**2
-    floor = 1e-9 * (high - low)
+    floor = 1e-9 * (high - low) + TINY
     noise: Floats = np.maximum(variance / np.maximum(mean - low, floor), floor)
     return noise
 

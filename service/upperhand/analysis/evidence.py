@@ -92,7 +92,7 @@ def _typical(archive: Archive, squares: Floats, earned: Floats) -> Floats:
 
 
 def _largest(archive: Archive) -> float:
-    return max(archive.high, -archive.low) or 1.0
+    return max(archive.high, -archive.low, 1e-50)  # the floor keeps its square above 0
 
 
 def _compare(archive: Archive, totals: Floats) -> Comparison:

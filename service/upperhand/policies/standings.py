@@ -43,7 +43,7 @@ def standings(stats: Statistics) -> Standings:
     means /= span
     leaders = argmax_shares(means, stats.active)
     best = np.where(stats.active, means, -np.inf).max(axis=-1, keepdims=True)
-    sums, squares = stats.sums / span, stats.squares / span**2
+    sums, squares = stats.sums / span, stats.squares / span / span
     if stats.low < 0:
         # One made-up reward across the whole range keeps an arm with few pulls in doubt.
         scatter = np.maximum(squares - sums**2 / np.maximum(stats.pulls, 1), 0)
