@@ -40,6 +40,13 @@ def test_body_size(api):
     assert api.totals() == (1, 0)
 
 
+def test_a_client_that_sends_before_it_reads_gets_its_refusal(served):
+    served.create()
+    for _ in range(10):
+        assert_problem(served.http.post("/choose", content=b" " * 8 * MIB), 413)
+    assert served.totals() == (0, 0)
+
+
 def test_an_endless_body_is_cut_off(served):
     served.create()
     sent = 0

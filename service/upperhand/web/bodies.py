@@ -14,6 +14,7 @@ Receive = Callable[[], Awaitable[Message]]
 
 BODY_SECONDS = 10
 MOST_BUFFERED_BYTES = 64 * BODY_BYTES
+MOST_DRAINED_BYTES = 16 * BODY_BYTES
 
 
 class Bodies:
@@ -27,7 +28,8 @@ class Bodies:
         self._tick()
 
     async def read(self, headers: Headers, receive: Receive) -> bytes:
-        if int(headers.get(b"content-length", 0)) > BODY_BYTES:
+        stated = int(headers.get(b"content-length", 0))
+        if stated > BODY_BYTES and (stated > MOST_DRAINED_BYTES or b"expect" in headers):
             raise too_large()
         task: Any = asyncio.current_task(self._loop)
         self._reading_since[task] = self._second
@@ -37,6 +39,7 @@ class Bodies:
                 self._buffered += len(message["body"])
                 body += message["body"]
                 if len(body) > BODY_BYTES:
+                    await _drain(message, receive)
                     raise too_large()
                 if not message["more_body"]:
                     return bytes(body)
@@ -60,3 +63,11 @@ class Bodies:
                 del self._reading_since[task]
                 task.cancel()
         self._loop.call_later(1, self._tick)
+
+
+async def _drain(message: Message, receive: Receive) -> None:
+    """Most clients read no reply until they have sent everything, and would see only a reset."""
+    drained = 0
+    while message.get("more_body") and drained < MOST_DRAINED_BYTES:
+        message = await receive()
+        drained += len(message.get("body", b""))

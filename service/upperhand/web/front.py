@@ -47,11 +47,12 @@ class Front:
         path, headers = scope["path"], dict(scope["headers"])
         endpoint = self._endpoint_for(path) if scope["method"] == "POST" else None
         try:
+            body = await self._bodies.read(headers, receive)
             if endpoint is None:
-                await self._pass_on(scope, await self._bodies.read(headers, receive), send)
+                await self._pass_on(scope, body, send)
                 return
             service.access.check("api", headers, scope["client"][0])
-            requests = endpoint.parse(path, await self._bodies.read(headers, receive))
+            requests = endpoint.parse(path, body)
             reply = endpoint.render(path, await self._gatherers[endpoint.verb].submit(requests))
         except Problem as problem:
             reply = endpoint.refuse(path, problem) if endpoint else refusal(problem)
