@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 import msgspec
@@ -36,42 +37,52 @@ class Event(msgspec.Struct, omit_defaults=True, gc=False):
     status: str | None = None
 
 
+class Format(NamedTuple):
+    media_type: str
+    heading: bytes
+    encode: Callable[[list[Event]], bytes]
+
+
 class Page(NamedTuple):
-    events: list[Event]
+    chunks: list[bytes]
+    """Encoded as they are read: joining or freeing 100,000 events at once would stall serving."""
     cursor: str
     dropped: int
     """Events after the given cursor that the log's cap had already removed."""
     more: bool
 
 
-def read_page(experiments: Experiments, name: str, cursor: str | None, limit: int) -> Page:
+def read_page(
+    experiments: Experiments, name: str, cursor: str | None, limit: int, format_: Format
+) -> Page:
     """A cursor is a run and the number of the last event read. An earlier run's starts over."""
     run, after = "", 0
     if cursor:
         if not (parts := _CURSOR.fullmatch(cursor)):
             raise invalid("`cursor` must be the Upperhand-Cursor header of an earlier page.")
         run, after = parts[1], int(parts[2])
-    store, events, dropped = experiments.store, list[Event](), 0
+    store, chunks, wanted, dropped = experiments.store, [format_.heading], limit, 0
     view = experiments.view(name, snapshot.CONFIG)
     while True:
-        arguments = {"run": run, "after": after, "limit": min(READ_TOGETHER, limit - len(events))}
+        arguments = {"run": run, "after": after, "limit": min(READ_TOGETHER, wanted)}
         _, revision, start, logged, entries = store.run(store.call("events", name, arguments))
         if revision.decode() != view.state.revision:  # Arms or the run may be new.
-            if events:
-                return Page(events, f"{run}-{after}", dropped, True)
+            if wanted < limit:
+                return Page(chunks, f"{run}-{after}", dropped, True)
             view = experiments.view(name, snapshot.CONFIG)
             continue
         run, after = view.state.run, start
-        for number, event in paced(_numbered(view.experiment, entries, after)):
-            if len(events) == limit:
-                break
+        events = []
+        for number, event in paced(islice(_numbered(view.experiment, entries, after), wanted)):
             dropped += number - after - 1
             events.append(event)
             after = number
+        chunks.append(format_.encode(events))
+        wanted -= len(events)
         if not entries:
             dropped, after = dropped + logged - after, logged
-        if len(events) == limit or after >= logged:
-            return Page(events, f"{run}-{after}", dropped, after < logged)
+        if not wanted or after >= logged:
+            return Page(chunks, f"{run}-{after}", dropped, after < logged)
 
 
 def _numbered(
@@ -95,15 +106,10 @@ def _numbered(
                 )
 
 
-def as_json_lines(events: list[Event]) -> bytes:
-    return b"".join(msgspec.json.encode(event) + b"\n" for event in paced(events))
-
-
-def as_csv(events: list[Event]) -> bytes:
+def _as_csv(events: list[Event]) -> bytes:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(Event.__struct_fields__)
     for event in paced(events):
         writer.writerow(
             f"'{cell}"
@@ -112,3 +118,9 @@ def as_csv(events: list[Event]) -> bytes:
             for cell in msgspec.structs.astuple(event)
         )
     return text.getvalue().encode()
+
+
+FORMATS = {
+    "jsonl": Format("application/x-ndjson", b"", msgspec.json.Encoder().encode_lines),
+    "csv": Format("text/csv", ",".join(Event.__struct_fields__).encode() + b"\r\n", _as_csv),
+}

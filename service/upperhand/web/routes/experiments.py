@@ -119,13 +119,9 @@ def over_time(name: str) -> Response:
 @blueprint.get("/<name>/decisions")
 def decisions(name: str) -> Response:
     query = context.query(LogQuery)
-    page = decision_log.read_page(context.service().experiments, name, query.cursor, query.limit)
-    if query.format == "csv":
-        response = Response(decision_log.as_csv(page.events), mimetype="text/csv")
-    else:
-        response = Response(
-            decision_log.as_json_lines(page.events), mimetype="application/x-ndjson"
-        )
+    experiments, format_ = context.service().experiments, decision_log.FORMATS[query.format]
+    page = decision_log.read_page(experiments, name, query.cursor, query.limit, format_)
+    response = Response(page.chunks, mimetype=format_.media_type)
     response.headers["Upperhand-Cursor"] = page.cursor
     response.headers["Upperhand-Dropped"] = str(page.dropped)
     response.headers["Upperhand-More"] = "true" if page.more else "false"

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from flask import Blueprint, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from upperhand.admin.experiments import Experiments
+from upperhand.admin.pacing import paced
 from upperhand.admin.report import indices_and_shares
 from upperhand.admin.warnings import warnings
 from upperhand.contract.problems import Problem
@@ -64,12 +66,15 @@ def _experiment_gauges(experiments: Experiments) -> Iterator[Metric]:
                 continue
             shown += len(arms)
             stats = view.statistics()
-            columns = stats.pulls.tolist(), stats.sums.tolist(), *indices_and_shares(view, stats)
+            indices, shares = indices_and_shares(view, stats)
+            columns: list[list[Any]] = [stats.pulls.tolist(), stats.sums.tolist(), indices, shares]
             for gauge, values in zip(by_arm, columns, strict=True):
                 for arm, value in zip(arms, values, strict=True):
                     if value is not None:
                         gauge.add_metric([name, arm], value)
-    yield from by_arm
+    for gauge in by_arm:
+        gauge.samples = paced(gauge.samples)  # type: ignore[assignment]
+        yield gauge
     yield warned
     yield _single("arms_omitted", "Arms left out of the upperhand_arm_ gauges.", omitted)
 
