@@ -1,6 +1,7 @@
 """Every snippet of these pages runs against a new service. To cover a page, list it here."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from tests.integrations.commands import ROOT
 from tests.integrations.snippets import Reader, Snippet, snippets
+from tests.support.programs import UPPERHAND
 from upperhand_client import Client
 
 # Each page, with the experiments that its text assumes.
@@ -34,6 +36,11 @@ def test_the_snippets_run(page, start_service, node, tmp_path, monkeypatch):
         for name, config in PAGES[page].items():
             admin.put_experiment(name, config)
 
+    # What a reader has in a checkout where `./run` is serving.
+    (tmp_path / "run").symlink_to(UPPERHAND)
+    (tmp_path / "upperhand-data").mkdir()
+    (tmp_path / "upperhand-data/admin.key").write_text(service.admin_key)
+
     reader = Reader(tmp_path, node)
     runnable = [s for s in snippets(ROOT / page, service.url) if s.language in reader.languages]
     assert runnable
@@ -51,3 +58,20 @@ def test_the_snippets_run(page, start_service, node, tmp_path, monkeypatch):
 def test_a_wrong_snippet_fails(code, service, tmp_path):
     with pytest.raises(AssertionError):
         Reader(tmp_path, None).run(Snippet("sh", code.format(url=service.url)))
+
+
+def test_links_between_pages_lead_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    links = [
+        (page, *link.partition("#")[::2])
+        for page in pages
+        for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text())
+    ]
+    assert links
+    for page, path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), (page.name, path)
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", target.read_text().lower(), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+            assert anchor in anchors, (page.name, path, anchor)
