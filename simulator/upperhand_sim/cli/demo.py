@@ -41,8 +41,7 @@ def demo(port: int | None, browser: bool, seconds: int | None, rate: int, seed: 
         visitors.create_experiments()
         # A browser does not send the part after #, so the key reaches no log.
         link = f"{service.url}/#experiment={FEATURED}&key={service.admin_key}"
-        click.echo(f"The dashboard is at {link}")
-        click.echo(f"{rate:,} simulated visitors a second reach each experiment. Ctrl-C stops.")
+        click.echo(f"The dashboard is at {link}\nSimulated visitors are arriving. Ctrl-C stops.")
         if browser:
             # Opening a terminal's browser returns only when that browser quits.
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

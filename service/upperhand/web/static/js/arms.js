@@ -2,7 +2,7 @@
 
 import { fill, h } from "./dom.js";
 import { select } from "./fields.js";
-import { count, interval, lift, NONE, share, unitsOf } from "./format.js";
+import { certainty, count, interval, lift, NONE, share, unitsOf } from "./format.js";
 import { pager } from "./pager.js";
 import { armName, badge, button, card, cell, headings } from "./widgets.js";
 
@@ -46,8 +46,8 @@ function badges({ name, paused }, { control, winner, verdict }) {
 function liftOf(gain, isControl) {
   if (isControl) return h("small", null, "baseline");
   if (gain.lift === null) return NONE;
-  const tone = gain.low > 0 ? "up" : gain.high < 0 ? "down" : null;
-  return [h("b", { class: tone }, lift(gain.lift)), h("small", null, interval(gain, lift))];
+  const { tone, range } = certainty(gain);
+  return [h("b", { class: tone }, lift(gain.lift)), h("small", null, range)];
 }
 
 function controls({ name, paused }, isPinned, actions) {
@@ -106,8 +106,8 @@ export function armsCard(experiment, colours, actions) {
   const node = card("Arms", [pages.filter, order, button("Add an arm", actions.addArm)],
     h("table", { class: "arms" }, head, body),
     pages.footer,
-    h("small", { class: "footnote" }, "Ranges are 95% intervals. A lift compares arms at the same times, once their "
-      + "reward windows have closed, so it can differ from the ratio of the rates."));
+    h("small", { class: "footnote" }, "Ranges are 95% intervals, and a grey lift could be chance. A lift compares "
+      + "arms at the same times, once reward windows have closed, so it can differ from the ratio of the rates."));
   node.classList.add("flush");
   return { node, draw };
 }

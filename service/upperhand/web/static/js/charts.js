@@ -1,14 +1,18 @@
 // Traffic share and rate over time, drawn by uPlot.
 
 import { fill, h } from "./dom.js";
-import { moment, share, unitsOf } from "./format.js";
+import { moment, share, timeTick, unitsOf } from "./format.js";
 import { chartData, stacked } from "./series.js";
 import { armName, card } from "./widgets.js";
 
-const HEIGHT = 220;
+const HEIGHT = 200;
 const darkMode = matchMedia("(prefers-color-scheme: dark)");
 
 const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+
+/** Only whole seconds are labelled, or labels would repeat. */
+const timeLabels = (_plot, ticks, _axis, _space, step) =>
+  ticks.map((time) => (Number.isInteger(time) ? timeTick(time, step) : ""));
 
 function options(lines, { isStacked, tick }, width, onCursor) {
   const axis = {
@@ -28,12 +32,12 @@ function options(lines, { isStacked, tick }, width, onCursor) {
   return {
     width,
     height: HEIGHT,
-    padding: [10, 12, 0, 0],
+    padding: [10, 24, 0, 0],
     legend: { show: false },
     cursor: { y: false, drag: { x: false }, points: { show: false } },
     scales: { y: isStacked ? { range: [0, 1] } : {} },
     axes: [
-      { ...axis, grid: { show: false }, space: 80, size: 40 },
+      { ...axis, grid: { show: false }, space: 84, size: 30, values: timeLabels },
       { ...axis, size: 52, values: (_, ticks) => ticks.map(tick) },
     ],
     series: [{}, ...(isStacked ? series.toReversed() : series)],

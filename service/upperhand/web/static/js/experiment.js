@@ -14,7 +14,7 @@ import { figures, verdict, warnings } from "./verdict.js";
 import { attempt, button, card, statusBadge, title } from "./widgets.js";
 
 const facts = ({ policy, reward, holdout, window_seconds: window, created_at: created }) => [
-  `Started ${day(created)}`,
+  `Created ${day(created)}`,
   `Policy ${policy.name}`,
   `Reward window ${duration(window)}`,
   !isConversion(reward) && `Rewards from ${reward.min} to ${reward.max}`,

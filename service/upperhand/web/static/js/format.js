@@ -27,14 +27,14 @@ const CONVERSIONS = {
   total: (value) => (Math.abs(value) >= 10 ? count(value) : small(value)),
   tick: tickPercent,
   meanLabel: "Conversion rate",
-  totalLabel: "Conversions",
+  totalLabel: "conversions",
 };
 const AMOUNTS = {
   mean: amount,
   total: amount,
   tick: tickAmount,
   meanLabel: "Average reward",
-  totalLabel: "Total reward",
+  totalLabel: "in rewards",
 };
 
 /** Rewards from 0 to 1 are conversions. Any other range is in the user's own units. */
@@ -43,10 +43,14 @@ export const unitsOf = (reward) => (isConversion(reward) ? CONVERSIONS : AMOUNTS
 
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 
-/** An end that is null is unbounded. */
-export function interval({ low, high }, show) {
-  if (low === null) return high === null ? "too little data" : `at most ${show(high)}`;
-  return high === null ? `at least ${show(low)}` : `${show(low)} to ${show(high)}`;
+export const interval = ({ low, high }, show) => `${show(low)} to ${show(high)}`;
+
+/** Whether a gain is surely up, surely down or neither, and its interval, whose null ends are unbounded. */
+export function certainty({ low, high }) {
+  const tone = low > 0 ? "up" : high < 0 ? "down" : "unsure";
+  if (low !== null && high !== null) return { tone, range: interval({ low, high }, lift) };
+  if (tone === "unsure") return { tone, range: "could be chance" };
+  return { tone, range: tone === "up" ? `at least ${lift(low)}` : `at most ${lift(high)}` };
 }
 
 export const TIME_UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
@@ -66,3 +70,14 @@ const dateFormatter = (options) => {
 export const day = dateFormatter({ dateStyle: "medium" });
 export const clock = dateFormatter({ timeStyle: "medium" });
 export const moment = dateFormatter({ dateStyle: "medium", timeStyle: "medium" });
+
+const dayTick = dateFormatter({ month: "short", day: "numeric" });
+const minuteTick = dateFormatter({ hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const secondTick = dateFormatter({ timeStyle: "medium", hourCycle: "h23" });
+
+/** A label on a time axis whose labels are `step` seconds apart. */
+export function timeTick(seconds, step) {
+  const time = seconds * 1000;
+  if (step < 60) return secondTick(time);
+  return step >= 86400 || minuteTick(time) === "00:00" ? dayTick(time) : minuteTick(time);
+}

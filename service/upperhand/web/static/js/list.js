@@ -20,11 +20,11 @@ const row = (experiment) =>
     cell("Arms", count(experiment.arm_count)),
     cell("Decisions", count(experiment.pulls)),
     cell("Policy", experiment.policy.name),
-    cell("Started", day(experiment.created_at)));
+    cell("Created", day(experiment.created_at)));
 
 const table = (experiments) =>
   h("table", { class: "experiments" },
-    h("thead", null, headings(["Experiment", "Status", "Arms", "Decisions", "Policy", "Started"])),
+    h("thead", null, headings(["Experiment", "Status", "Arms", "Decisions", "Policy", "Created"])),
     h("tbody", null, experiments.map(row)));
 
 const empty = () =>

@@ -17,7 +17,7 @@ function show(complaint) {
   document.getElementById("session").hidden = !isSignedIn();
   main.replaceChildren(page(complaint));
   document.title = `${main.querySelector("h1").textContent} · Upperhand`;
-  (main.querySelector("[autofocus]") ?? main.querySelector("h1")).focus();
+  (main.querySelector(".sign-in input") ?? main.querySelector("h1")).focus();
   scrollTo(0, 0);
 }
 

@@ -1,7 +1,6 @@
 // Turning the timeline into what the charts draw.
 
 const COLOURS = 8;
-const MOST_POINTS = 60;
 /** Shares from fewer decisions than this, and rates from fewer pulls, are mostly noise. */
 const STEADY_DECISIONS = 200;
 const STEADY_PULLS = 30;
@@ -29,7 +28,7 @@ export function assignColours(colours, { arms, control, winner, verdict }) {
 /** Neighbouring spans, joined until each has enough decisions. A short last one joins the one before. */
 function steady(spans) {
   let left = sum(spans.map((span) => sum(span.pulls)));
-  const least = Math.max(left / MOST_POINTS, Math.min(STEADY_DECISIONS, left / 8));
+  const least = Math.min(STEADY_DECISIONS, left / 8);
   const joined = [];
   for (const span of spans.filter(({ pulls }) => pulls.some(Boolean))) {
     const last = joined.at(-1);

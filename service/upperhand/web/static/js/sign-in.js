@@ -8,7 +8,7 @@ import { title } from "./widgets.js";
 export const whyRefused = (error) => (error.isAboutKey ? "That is not the admin key." : error.message);
 
 export function signInPage(complaint, done) {
-  const key = h("input", { type: "password", required: true, autofocus: true, autocomplete: "current-password" });
+  const key = h("input", { type: "password", required: true, autocomplete: "current-password" });
   const problem = h("p", { class: "problem", role: "alert" }, complaint);
 
   async function onsubmit(event) {

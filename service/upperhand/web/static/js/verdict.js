@@ -1,7 +1,7 @@
 // The top of an experiment's page: where it stands in a sentence, its warnings, and its totals.
 
 import { h } from "./dom.js";
-import { count, interval, lift, NONE, plural, share, unitsOf } from "./format.js";
+import { certainty, count, lift, NONE, plural, share, unitsOf } from "./format.js";
 import { button, quoted } from "./widgets.js";
 
 function standing({ verdict, control, pulls }) {
@@ -54,8 +54,11 @@ const figure = (label, value, note) =>
 
 function holdoutFigure({ verdict: { holdout_gain: gain }, holdout, holdout_tally: held }) {
   const label = "Gain over the holdout";
-  if (gain?.lift != null) return figure(label, lift(gain.lift), `95% interval: ${interval(gain, lift)}`);
-  if (!holdout && !held.pulls) return figure(label, NONE, "Set a holdout to measure it");
+  if (gain?.lift != null) {
+    const { tone, range } = certainty(gain);
+    return figure(label, h("span", { class: tone }, lift(gain.lift)), range);
+  }
+  if (!holdout && !held.pulls) return figure(label, NONE, "set a holdout to measure it");
   return figure(label, NONE, `${plural(held.pulls, "decision")} held out; no result yet`);
 }
 
@@ -66,7 +69,7 @@ export function figures(report) {
   const signed = gain === null ? NONE : `${gain > 0 ? "+" : ""}${units.total(gain)}`;
   return h("dl", { class: "figures" },
     figure("Decisions", count(pulls), held.pulls ? `and ${count(held.pulls)} in the holdout` : `among ${plural(report.arms.length, "arm")}`),
-    figure(units.meanLabel, units.mean(pulls ? total / pulls : null), `${units.totalLabel}: ${units.total(total)}`),
+    figure(units.meanLabel, units.mean(pulls ? total / pulls : null), `${units.total(total)} ${units.totalLabel}`),
     figure("Gain over an even split", signed, `${units.totalLabel}, estimated`),
     holdoutFigure(report));
 }
