@@ -18,7 +18,7 @@ class Settings(msgspec.Struct, frozen=True):
     redis_url: str = ""
     data_dir: str = "upperhand-data"
     key_prefix: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9._:-]{1,64}\Z")] = "upperhand"
-    store_timeout: Annotated[float, Meta(gt=0)] = 0.2
+    store_timeout: Annotated[float, Meta(gt=0, le=600)] = 0.2
     wait_replicas: Annotated[int, Meta(ge=0)] = 0
     allowed_origins: str = ""
     admin_key: str = ""

@@ -9,10 +9,9 @@ from msgspec.structs import replace
 from upperhand.runtime.errors import CannotStart
 from upperhand.runtime.private_redis import private_redis
 from upperhand.settings import Settings
-from upperhand.store.connect import open_store
+from upperhand.store.connect import BadUrl, open_store, without_secrets
 from upperhand.store.health import Unfit, info, preflight
 from upperhand.store.link import StoreUnavailable
-from upperhand.store.topology import without_secrets
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +21,8 @@ CHECK_SECONDS = 3.0
 @contextmanager
 def storage(settings: Settings) -> Iterator[Settings]:
     """Yields the settings, with the URL of a Redis that has been checked."""
+    if settings.wait_replicas and not settings.redis_url:
+        raise CannotStart("--wait-replicas needs --redis-url: the private Redis has no replica.")
     with ExitStack() as stack:
         url = settings.redis_url or stack.enter_context(private_redis(settings.folder))
         yield replace(settings, redis_url=_checked(settings, url))
@@ -39,10 +40,8 @@ def _checked(settings: Settings, url: str) -> str:
             return _checked(settings, f"{scheme}+cluster://{rest}")
         for loss in preflight(store):
             log.warning(loss)
-    except (ValueError, TypeError) as error:
-        # The parser's own words may quote a password that was mistaken for a port.
-        cause = "its port is not a number" if "Port" in str(error) else error
-        raise CannotStart(f"The Redis URL is not valid: {cause}.") from None
+    except (BadUrl, TypeError) as error:  # An unknown option shows only on connecting.
+        raise CannotStart(f"The Redis URL is not valid: {error}.") from None
     except StoreUnavailable as error:
         cause = " ".join(error.cause.split())
         raise CannotStart(f"Cannot use Redis at {without_secrets(url)}: {cause}") from None

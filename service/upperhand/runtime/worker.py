@@ -1,5 +1,6 @@
 """What each of the server's workers runs."""
 
+import asyncio
 import gc
 import multiprocessing
 import os
@@ -8,6 +9,10 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from functools import cache
+
+from granian import _signals
+from granian._granian import WorkerSignal
 
 from upperhand.admin.pacing import SLICE_SECONDS
 from upperhand.settings import Settings
@@ -24,6 +29,7 @@ def create() -> Front:
         wanted = MOST_CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, MOST_CONNECTIONS)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     sys.setswitchinterval(SLICE_SECONDS)
+    _signals.set_loop_signals = _stop_on_first_signal
     threading.Thread(target=_stop_with_parent, daemon=True).start()
 
     service = Service(Settings.load())
@@ -33,6 +39,18 @@ def create() -> Front:
     gc.freeze()
     gc.set_threshold(20_000)
     return front
+
+
+def _stop_on_first_signal(loop: asyncio.AbstractEventLoop) -> WorkerSignal:
+    """granian's own handler hangs the worker if it runs again while requests are draining.
+
+    It does whenever the whole process group is signalled, as the server passes the signal on.
+    """
+    stop = WorkerSignal()
+    once = cache(stop.set)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, once)
+    return stop
 
 
 def _stop_with_parent() -> None:

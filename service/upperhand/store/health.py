@@ -3,11 +3,8 @@
 from typing import NamedTuple
 
 from upperhand.store.layout import FORMAT
-from upperhand.store.link import Link, StoreUnavailable
+from upperhand.store.link import WRITE_PROBE, Link, StoreUnavailable
 from upperhand.store.store import Store, newer_format
-
-# Redis refuses a script with a shebang whenever it would refuse a write.
-_WRITE_PROBE = "#!lua\nreturn 1"
 
 
 class Unfit(Exception):
@@ -29,7 +26,9 @@ def info(link: Link, *sections: str) -> list[dict[str, str]]:
 
 
 def check_writable(link: Link) -> None:
-    link.on_each_primary("EVAL", _WRITE_PROBE, 0)
+    link.on_each_primary(*WRITE_PROBE)
+    if link.lagging:
+        raise StoreUnavailable("replicas")
 
 
 def memory(link: Link) -> Memory:

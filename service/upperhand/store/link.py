@@ -11,13 +11,14 @@ from redis import ConnectionPool, exceptions
 
 from upperhand.contract.problems import Problem
 from upperhand.store.scripts import Script
-from upperhand.store.topology import Topology
+from upperhand.store.topology import FAILURES, Topology, pipeline
 
 log = logging.getLogger(__name__)
 
-FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
 PATIENT_SECONDS = 10.0
 PROBE_SECONDS = 0.05
+WRITE_PROBE = ("EVAL", "#!lua\nreturn 1", 0)
+"""Redis refuses or delays a script with a shebang whenever it would a write."""
 _KINDS: dict[type[Exception], str] = {
     exceptions.TimeoutError: "timeout",
     exceptions.OutOfMemoryError: "full",
@@ -73,6 +74,9 @@ class Link:
         self.quiet = False
         """True if the caller reports errors itself."""
         self._replicas = replicas
+        self._wait = ("WAIT", replicas, max(1, int(timeout * 500)))
+        self.lagging: dict[ConnectionPool | None, StoreUnavailable] = {}
+        """Servers whose replicas are known not to confirm writes."""
         # Servers known to be down. None stands for the topology itself.
         self._down: dict[ConnectionPool | None, StoreUnavailable] = {}
         self._logged_at: dict[str, float] = {}
@@ -85,7 +89,8 @@ class Link:
             again = [at for at, reply in enumerate(replies) if isinstance(reply, refusal)]
             if again:
                 if refusal is exceptions.MovedError:
-                    self.refresh()
+                    for at in again:
+                        self.topology.follow(replies[at])
                 resent = self._send([_with_source(calls[at]) for at in again], patient)
                 for at, reply in zip(again, resent, strict=True):
                     replies[at] = reply
@@ -138,40 +143,61 @@ class Link:
             return [StoreUnavailable(outage.kind, outage.cause)] * len(calls)
         commands = [call.command for call in calls]
         waits = self._replicas and any(call.replicate for call in calls)
-        if waits:
-            commands.append(("WAIT", self._replicas, max(1, int(self.timeout * 500))))
+        if waits and not (lag := self.lagging.get(pool)):
+            commands.append(self._wait)
         try:
-            replies = _pipeline(
+            replies = pipeline(
                 pool, commands, max(PATIENT_SECONDS, self.timeout) if patient else None
             )
         except FAILURES as error:
             return [self._trip(pool, error)] * len(calls)
-        if waits and (isinstance(count := replies.pop(), Exception) or count < self._replicas):
+        if waits and (lag or (lag := self._unconfirmed(pool, calls[0].key, replies.pop()))):
             for at, call in enumerate(calls):
                 if call.replicate and not isinstance(replies[at], Exception):
-                    replies[at] = StoreUnavailable("replicas", count)
+                    replies[at] = StoreUnavailable(lag.kind, lag.cause)
         return replies
+
+    def _unconfirmed(self, pool: ConnectionPool, key: bytes, count: Any) -> StoreUnavailable | None:
+        """From WAIT's reply. Once replicas lag, only a thread waits for them."""
+        if isinstance(count, Exception):
+            return StoreUnavailable("replicas", count)
+        if count >= self._replicas:
+            return None
+        lag = StoreUnavailable("replicas", f"{count} of {self._replicas} confirmed")
+        self._hold(self.lagging, pool, lag, ("SET", key + b":probe", "", "PX", 1000), self._wait)
+        return lag
 
     def _trip(self, pool: ConnectionPool | None, error: Exception) -> StoreUnavailable:
         """From now on calls to this server fail at once, while a thread waits for it."""
         outage = StoreUnavailable.of(error)
-        if self._down.setdefault(pool, outage) is outage:
-            threading.Thread(target=self._await_recovery, args=(pool,), daemon=True).start()
+        self._hold(self._down, pool, outage, WRITE_PROBE)
         return StoreUnavailable(outage.kind, outage.cause)
 
-    def _await_recovery(self, pool: ConnectionPool | None) -> None:
-        while True:
-            self.refresh()
+    def _hold(
+        self, held: dict[Any, StoreUnavailable], pool: Any, outage: StoreUnavailable, *probe: Any
+    ) -> None:
+        def release() -> None:
             try:
-                if pool not in self.topology.pools() or pool is None:
-                    break
-                if not isinstance(_pipeline(pool, [("PING",)], None)[0], Exception):
-                    break
-            except FAILURES:
-                pass
-            time.sleep(PROBE_SECONDS)
-        del self._down[pool]
-        log.info("Redis answers again")
+                while not self._has_recovered(pool, list(probe)):
+                    time.sleep(PROBE_SECONDS)
+            finally:
+                del held[pool]
+            if not self.quiet:
+                log.info("Redis answers again", extra={"kind": outage.kind})
+
+        if held.setdefault(pool, outage) is outage:
+            threading.Thread(target=release, daemon=True).start()
+
+    def _has_recovered(self, pool: ConnectionPool | None, probe: list[Any]) -> bool:
+        """Or has been replaced. A refusal will do, as it keeps nobody waiting."""
+        self.refresh()
+        try:
+            if pool not in self.topology.pools() or pool is None:
+                return True
+            reply = pipeline(pool, probe)[-1]
+        except FAILURES:
+            return False
+        return probe[-1] is WRITE_PROBE or isinstance(reply, Exception) or reply >= self._replicas
 
     def _note(self, error: Exception) -> StoreUnavailable:
         problem = error if isinstance(error, StoreUnavailable) else StoreUnavailable.of(error)
@@ -186,23 +212,3 @@ def _with_source(call: Call) -> Call:
     if call.script is None:
         return call
     return Call(call.key, ("EVAL", call.script.source, *call.command[2:]), None, call.replicate)
-
-
-def _pipeline(pool: ConnectionPool, commands: list[Any], timeout: float | None) -> list[Any]:
-    """On a bare connection, as redis-py's wrapping of each command costs more than the command."""
-    connection: Any = pool.get_connection()
-    patience = {"timeout": timeout} if timeout else {}
-    replies = []
-    try:
-        connection.send_packed_command(connection.pack_commands(commands))
-        for _ in commands:
-            try:
-                replies.append(connection.read_response(**patience))
-            except exceptions.ResponseError as refusal:
-                replies.append(refusal)
-    except BaseException:
-        connection.disconnect()  # Unread replies must not reach the next caller.
-        raise
-    finally:
-        pool.release(connection)
-    return replies

@@ -1,29 +1,16 @@
 """Which server holds a key: one Redis, a Sentinel's primary, or a Cluster's shard."""
 
 import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
-from redis import ConnectionPool
-from redis.backoff import NoBackoff
+from redis import ConnectionPool, exceptions
 from redis.cluster import ClusterNode, RedisCluster
-from redis.connection import parse_url
 from redis.crc import key_slot
-from redis.retry import Retry
-from redis.sentinel import Sentinel, SentinelConnectionPool
 
-SCHEMES = "redis://, rediss://, unix://, redis+sentinel:// or redis+cluster://"
-
-
-def _connection_options(timeout: float) -> dict[str, Any]:
-    return {
-        "socket_timeout": timeout,
-        "socket_connect_timeout": timeout,
-        # A script whose reply is lost must not silently run a second time.
-        "retry": Retry(NoBackoff(), 0),
-        "protocol": 2,
-        "driver_info": None,
-    }
+FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
 
 
 class Topology:
@@ -42,13 +29,46 @@ class Topology:
     def refresh(self) -> None:
         """Ask again who the primaries are."""
 
+    def follow(self, moved: exceptions.MovedError) -> None:
+        """Take a server's word for where a slot has gone."""
+
 
 class SentinelTopology(Topology):
-    _pool: SentinelConnectionPool
+    """Keeps to the last primary that it was told of, so that serving never waits for a sentinel.
+
+    redis-py's own pool asks them at each new connection, and fails when they do.
+    """
+
+    def __init__(
+        self, name: str, sentinels: list[ConnectionPool], pool_at: Callable[..., ConnectionPool]
+    ) -> None:
+        self._name, self._sentinels, self._pool_at = name, sentinels, cache(pool_at)
+        self._primary: ConnectionPool | None = None
+
+    def pool_for(self, key: bytes) -> ConnectionPool:
+        return self._primary or self._discover()
+
+    def pools(self) -> list[ConnectionPool]:
+        return [self.pool_for(b"")]
 
     def refresh(self) -> None:
         # A demoted primary takes writes for some seconds more, and then discards them.
-        self._pool.get_master_address()  # type: ignore[no-untyped-call]
+        self._discover()
+
+    def _discover(self) -> ConnectionPool:
+        question, failure = ("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self._name), None
+        for at, sentinel in enumerate(sentinels := self._sentinels):
+            try:
+                [answer] = pipeline(sentinel, [question])
+            except FAILURES as error:
+                answer = error
+            if isinstance(answer, list):
+                # The same one is asked next time: during a failover they disagree for a while.
+                self._sentinels = sentinels[at:] + sentinels[:at]
+                self._primary = self._pool_at(answer[0].decode(), int(answer[1]))
+                return self._primary
+            failure = answer or "they watch none of that name"
+        raise exceptions.ConnectionError(f"No sentinel names the primary {self._name!r}: {failure}")
 
 
 class ClusterTopology(Topology):
@@ -80,40 +100,28 @@ class ClusterTopology(Topology):
     def refresh(self) -> None:
         self._connected().nodes_manager.initialize(disconnect_startup_nodes_pools=False)
 
-
-def open_topology(url: str, timeout: float) -> Topology:
-    """Raises ValueError for a URL that cannot be understood. Connects to nothing yet."""
-    parts = urlsplit(url)
-    scheme, _, kind = parts.scheme.partition("+")
-    if scheme not in ("redis", "rediss", "unix") or kind not in ("", "sentinel", "cluster"):
-        raise ValueError(f"it must start with {SCHEMES}")
-    common = _connection_options(timeout)
-    if not kind:
-        return Topology(ConnectionPool.from_url(url, **common))
-
-    credentials, at, hosts = parts.netloc.rpartition("@")
-    default_port = 26379 if kind == "sentinel" else 6379
-    addresses = [
-        (address.hostname or "", address.port or default_port)
-        for address in (urlsplit(f"//{host}") for host in hosts.split(","))
-    ]
-    given = parse_url(f"redis://{credentials}{at}?{parts.query}")  # type: ignore[no-untyped-call]
-    options = {**common, **given, "ssl": scheme == "rediss"}
-    if kind == "cluster":
-        nodes = [ClusterNode(host, port) for host, port in addresses]  # type: ignore[no-untyped-call]
-        return ClusterTopology({**options, "startup_nodes": nodes, "require_full_coverage": False})
-
-    service, _, database = unquote(parts.path).strip("/").partition("/")
-    if not service:
-        raise ValueError("it must name the primary, as in redis+sentinel://host:26379/mymaster")
-    own = {field: options.pop(f"sentinel_{field}", None) for field in ("username", "password")}
-    sentinels = Sentinel(addresses, sentinel_kwargs={**options, **own})
-    return SentinelTopology(
-        SentinelConnectionPool(service, sentinels, **options, db=int(database or 0))  # type: ignore[no-untyped-call]
-    )
+    def follow(self, moved: exceptions.MovedError) -> None:
+        with suppress(KeyError):  # A refresh has just found that the slot has no owner.
+            self._connected().nodes_manager.move_slot(moved)
 
 
-def without_secrets(url: str) -> str:
-    """The URL as it may be shown: no user, password or options."""
-    scheme, slashes, rest = url.rpartition("://")
-    return scheme.partition("://")[0] + slashes + rest.rpartition("@")[2].partition("?")[0]
+def pipeline(pool: ConnectionPool, commands: list[Any], timeout: float | None = None) -> list[Any]:
+    """On a bare connection, as redis-py's wrapping of each command costs more than the command."""
+    connection: Any = pool.get_connection()
+    patience = {"timeout": timeout} if timeout else {}
+    replies = []
+    try:
+        connection.send_packed_command(connection.pack_commands(commands))
+        for command in commands:
+            if command[0] == "WAIT":  # Redis checks its limit only ten times a second.
+                patience = {"timeout": command[2] / 1000 + 0.1 + connection.socket_timeout}
+            try:
+                replies.append(connection.read_response(**patience))
+            except exceptions.ResponseError as refusal:
+                replies.append(refusal)
+    except BaseException:
+        connection.disconnect()  # Unread replies must not reach the next caller.
+        raise
+    finally:
+        pool.release(connection)
+    return replies

@@ -5,9 +5,15 @@ local BREAK, BREAK_BYTES, MOST_BREAKS = '<dd', 16, 1000
 -- No restart or failover is this quick, so a busy experiment never pays for INFO.
 local QUICKEST_RESTART = 5
 
+-- New at each restart and each promotion. The run id is not, for a primary that was demoted,
+-- lost its newest writes, and was promoted again.
+local function this_server()
+  return command('INFO', 'replication'):match('master_replid:(%x+)')
+end
+
 local function note_change_of_server()
   if math.abs(now - state.decided_at) < QUICKEST_RESTART then return end
-  local server = command('INFO', 'server'):match('run_id:(%x+)')
+  local server = this_server()
   if server == state.server then return end
   local breaks = command('HGET', DOCUMENTS, 'breaks') or ''
   breaks = breaks:sub(-MOST_BREAKS * BREAK_BYTES) .. pack(BREAK, state.sequence, now)

@@ -1,0 +1,76 @@
+"""What a lost write does to the ids that were issued, and waiting for a replica."""
+
+import time
+from statistics import median
+
+import pytest
+
+from tests.operations.traffic import patiently
+from tests.store.rig import Rig
+from tests.support.api import Api, assert_problem, samples
+from tests.support.programs import wait_until
+from tests.support.server import Server
+from tests.support.topologies import Clear, follow
+
+
+@pytest.fixture
+def pair(tmp_path):
+    with Clear().node(tmp_path / "one") as primary, Clear().node(tmp_path / "two") as replica:
+        follow(replica, primary)
+        yield primary, replica
+
+
+def by_restart(primary, replica):
+    primary.client.save()
+    yield
+    primary.kill()
+    primary.start()
+
+
+def by_failing_over_and_back(primary, replica):
+    """The process is the same one, but its data is not."""
+    written = primary.client.info("replication")["master_repl_offset"]
+    wait_until(lambda: replica.client.info()["master_repl_offset"] >= written, "it has caught up")
+    replica.client.replicaof("NO", "ONE")
+    yield
+    follow(primary, replica)
+    primary.client.replicaof("NO", "ONE")
+
+
+@pytest.mark.parametrize("lose", [by_restart, by_failing_over_and_back])
+def test_the_id_of_a_lost_decision_is_not_taken_for_a_new_one(pair, lose):
+    def claims(decisions):
+        return [{"decision_id": decision.decision_id} for decision in decisions]
+
+    rig, loss = Rig(pair[0]), lose(*pair)
+    kept = claims(rig.choose([{}] * 5))
+    next(loss)
+    lost = claims(rig.choose([{}] * 5))
+    next(loss, None)
+    assert rig.reward(lost) == ["ignored"] * 5
+    new = claims(rig.choose([{}] * 5))
+    assert rig.reward(lost) == ["ignored"] * 5
+    assert rig.reward(kept + new) == ["accepted"] * 10
+
+
+def test_a_stalled_replica_holds_up_rewards_but_not_decisions(pair, tmp_path):
+    primary, replica = pair
+    settings = {"redis_url": primary.url, "store_timeout": 1, "wait_replicas": 1, "workers": 1}
+    with Server(tmp_path, **settings) as service:
+        patiently((api := Api(service.http, "e")).create)
+        replica.freeze()
+        seconds = []
+        for _ in range(7):
+            began = time.monotonic()
+            decision = api.choose()
+            reply = service.http.post("/reward", json={"decision_id": decision["decision_id"]})
+            seconds.append(time.monotonic() - began)
+            assert decision["reason"] == "policy"
+            assert_problem(reply, 503, "replicas")
+        assert median(seconds) < 0.4, "Each reward keeps the worker waiting for the replica"
+        assert_problem(service.http.get("/readyz"), 503, "replicas")
+        assert samples(service.http)["upperhand_store_errors_total", ("kind", "replicas")] >= 7
+
+        replica.thaw()
+        assert patiently(lambda: api.reward(decision)) in ("accepted", "duplicate")
+        patiently(lambda: service.http.get("/readyz").raise_for_status())

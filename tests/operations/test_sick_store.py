@@ -1,0 +1,98 @@
+"""Serving through an outage, with the default --store-timeout.
+
+The bounds on time are loose, for busy machines. `python -m benchmarks.faults` measures them.
+"""
+
+import time
+from statistics import median
+
+import pytest
+
+from tests.operations.sicknesses import SICKNESSES, stopped
+from tests.operations.traffic import patiently
+from tests.support.api import Api, assert_problem, samples
+from tests.support.programs import wait_until
+from tests.support.redis_server import RedisServer
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("redis")
+    with RedisServer(folder, appendonly="yes", appendfsync="always") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory, redis):
+    folder = tmp_path_factory.mktemp("service")
+    with Server(folder, redis_url=redis.url, store_timeout=None, workers=1) as server:
+        yield server
+
+
+def real_decision(api, **fields):
+    def attempt():
+        decision = patiently(lambda: api.choose(**fields))
+        return decision["reason"] != "fallback" and decision
+
+    return wait_until(attempt, "Redis is used again")
+
+
+@pytest.mark.parametrize("sickness", SICKNESSES, ids=lambda sickness: sickness.__name__)
+def test_choose_falls_back_and_rewards_wait(service, redis, name, sickness):
+    http, errors = service.http, ("upperhand_store_errors_total", ("kind", SICKNESSES[sickness]))
+    api, pinned = Api(http, name), Api(http, f"{name}-pinned")
+    patiently(lambda: api.create(["a", {"name": "b", "payload": 7}], control="b"))
+    patiently(lambda: pinned.create(["a", "b", "c"], winner="c"))
+    real_decision(pinned)
+    earlier, errors_before = real_decision(api, user=1), samples(http)[errors]
+
+    with sickness(redis):
+        seconds = []
+        for _ in range(15):
+            began = time.monotonic()
+            fallback = api.choose(user=2)
+            seconds.append(time.monotonic() - began)
+            assert (fallback["arm"], fallback["payload"], fallback["reason"]) == (
+                "b",
+                7,
+                "fallback",
+            )
+        assert max(seconds) < 3
+        assert median(seconds) < 0.15, "It goes on waiting for a store that it knows is sick"
+        assert pinned.choose()["arm"] == "c"
+        claim = {"decision_id": earlier["decision_id"]}
+        for refused in (
+            http.post("/reward", json=claim),
+            http.post("/reward/batch", json={"requests": [claim]}),
+            http.get("/readyz"),
+        ):
+            assert_problem(refused, 503)
+            assert refused.headers["retry-after"] == "1"
+        assert http.get("/healthz").status_code == 200
+        shown = samples(http)
+        assert shown["upperhand_store_up",] == 0
+        assert shown[errors] > errors_before
+
+    real_decision(api, user=3)
+    assert patiently(lambda: api.reward(earlier)) in ("accepted", "duplicate")
+    assert patiently(lambda: api.reward(fallback)) == "ignored"
+    assert patiently(api.totals) == (2, 1)
+    wait_until(lambda: samples(http)["upperhand_store_up",] == 1, "the metrics recover")
+    patiently(lambda: http.get("/readyz").raise_for_status())
+
+
+def test_an_experiment_never_seen_is_refused_rather_than_guessed(service, redis):
+    with stopped(redis):
+        assert_problem(service.http.post("/choose", json={"experiment": "unseen"}), 503)
+
+
+def test_lost_scripts_are_sent_again_unnoticed(own_redis, tmp_path):
+    with Server(tmp_path, redis_url=own_redis.url, workers=1) as service:
+        (api := Api(service.http, "e")).create()
+        for _ in range(3):
+            own_redis.client.script_flush()
+            decision = api.choose()
+            own_redis.client.script_flush()
+            assert (decision["reason"], api.reward(decision)) == ("policy", "accepted")
+        assert api.totals() == (3, 3)
