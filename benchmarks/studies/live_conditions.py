@@ -4,9 +4,15 @@ from benchmarks.studies.common import arguments, final_regret, header, row, summ
 from upperhand.policies.live_ucb import LiveUcb
 from upperhand.policies.thompson import Thompson
 from upperhand.policies.uniform import Uniform
-from upperhand_sim.scenarios import YARDSTICKS
+from upperhand_sim.yardsticks import AdjustedThompson, BatchThompson
 
-POLICIES = {"live-ucb": LiveUcb(), "thompson": Thompson(), **YARDSTICKS, "uniform": Uniform()}
+POLICIES = {
+    "live-ucb": LiveUcb(),
+    "thompson": Thompson(),
+    "adjusted-thompson": AdjustedThompson(),
+    "batch-thompson": BatchThompson(),
+    "uniform": Uniform(),
+}
 CLICKS = ("instant", "delay", "long-delay", "swing", "double", "halve", "speeds", "long-window")
 REVENUE = ("revenue", "loose-revenue", "big-orders")
 

@@ -1,4 +1,4 @@
-"""Median decisions to a verdict, and the part of the runs that reach one in 600,000."""
+"""Median decisions to a verdict, its 95% interval, and the part of the runs that reach one."""
 
 import numpy as np
 
@@ -24,9 +24,12 @@ def main() -> None:
             )
             assert outcome.verdicts is not None
             named_at = outcome.verdicts.named_at
-            median = np.quantile(named_at, 0.5, method="higher")
-            shown = f"{median:,.0f}" if np.isfinite(median) else "not reached"
-            cells.append(f"{shown} ({np.isfinite(named_at).mean():.0%})")
+            margin = min(0.98 / np.sqrt(args.runs), 0.5)  # the runs below the median are binomial
+            low, median, high = np.quantile(
+                named_at, (0.5 - margin, 0.5, 0.5 + margin), method="higher"
+            )
+            shown = f"{median:,.0f} ({low:,.0f} to {high:,.0f})" if high < np.inf else "not reached"
+            cells.append(f"{shown}; {np.isfinite(named_at).mean():.1%}")
         row(f"`{name}`", cells)
 
 

@@ -66,9 +66,10 @@ def check(bound: Bound, conditions: Conditions, outcome: Outcome) -> Check:
         why = "The arms are equally good, so no policy has any regret."
     elif even <= limit:
         needed = _horizon_needed(bound, conditions, horizon)
-        why = f"An even split would lose {even:,.1f}, also under the bound of {limit:,.1f}. " + (
-            f"Use a horizon of {needed:,} or more." if needed else "No horizon tells them apart."
-        )
+        why = (
+            "The bound is too loose here to test anything: it would pass an even split, "
+            f"which loses {even:,.1f}. "
+        ) + (f"Use a horizon of {needed:,} or more." if needed else "No horizon tells them apart.")
     elif total.low > limit + rounding:
         verdict = "violated"
         why = f"The mean regret, {total.mean:,.1f}, is above the bound of {limit:,.1f}."

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from upperhand.policies.base import Policy
 from upperhand_sim.conditions import Conditions
-from upperhand_sim.yardsticks import AdjustedThompson, BatchThompson
+from upperhand_sim.yardsticks import AdjustedThompson, BatchThompson, KlUcbPlus
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,4 +66,5 @@ SCENARIOS: dict[str, Scenario] = {
 YARDSTICKS: dict[str, Policy] = {
     "batch-thompson": BatchThompson(),
     "adjusted-thompson": AdjustedThompson(),
+    "kl-ucb-plus": KlUcbPlus(),
 }

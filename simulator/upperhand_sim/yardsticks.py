@@ -7,7 +7,8 @@ import numpy as np
 
 from upperhand.analysis.adjustment import adjust
 from upperhand.analysis.statistics import Floats, Statistics
-from upperhand.policies.base import Policy
+from upperhand.policies.base import Policy, argmax_shares
+from upperhand.policies.psi import kl_upper
 from upperhand.policies.thompson import Thompson, probability_of_best
 
 
@@ -19,6 +20,18 @@ class AdjustedThompson(Policy, tag="adjusted-thompson", frozen=True):
     def shares(self, stats: Statistics) -> Floats:
         exposure, _ = adjust(stats)
         return probability_of_best(stats.sums / stats.high, exposure, stats.active)
+
+
+class KlUcbPlus(Policy, tag="kl-ucb-plus", frozen=True):
+    """Plays the largest q with n kl(m, q) ≤ log(t / n): an argmax cousin of `live-ucb`."""
+
+    sequential: ClassVar[bool] = True
+
+    def shares(self, stats: Statistics) -> Floats:
+        pulls = np.maximum(stats.pulls, 1)
+        budget = np.log((stats.pulls.sum(axis=-1, keepdims=True) + 1) / pulls) / pulls
+        index = kl_upper(stats.sums / stats.high / pulls, budget)
+        return argmax_shares(np.where(stats.pulls > 0, index, np.inf), stats.active)
 
 
 class BatchThompson(Policy, tag="batch-thompson", frozen=True):

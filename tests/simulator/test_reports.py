@@ -46,7 +46,7 @@ def test_the_page_draws_its_plots_without_the_network(tmp_path, runs):
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(report.as_uri())
         assert tab.locator("canvas").count() == 2
-        legend = tab.locator("#close .u-legend").inner_text()
+        legend = " ".join(tab.locator(".u-legend").all_inner_texts())
     assert (errors, requests) == ([], [report.as_uri()])
-    for line in ("live-ucb", "95th pct", "bound", "Lai-Robbins"):
+    for line in ("live-ucb", "95th pct", "bound", "Lai-Robbins", "2K"):
         assert line in legend

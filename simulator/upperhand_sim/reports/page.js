@@ -5,13 +5,17 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 const format = (value) => (value == null ? "" : compact.format(value));
 const { times, lai_robbins, even_split } = summaries[0].curve;
 
-function plot(id, top, withTails) {
+// The legend gives the figures under the pointer, or else those at the horizon.
+const legendValue = (chart, value, position, pointedAt) =>
+  format(pointedAt == null ? chart.data[position].at(-1) : value);
+
+function plot(id, top, closeUp) {
   const data = [times];
-  const series = [{ label: "T", value: (_, value) => format(value) }];
+  const series = [{ label: "T", value: legendValue }];
   const bands = [];
   const add = (values, options) => {
     data.push(values);
-    series.push({ width: 1.5, points: { show: false }, value: (_, v) => format(v), ...options });
+    series.push({ width: 1.5, points: { show: false }, value: legendValue, ...options });
     return series.length - 1;
   };
 
@@ -20,15 +24,23 @@ function plot(id, top, withTails) {
     add(curve.mean, { label: policy, stroke, width: 2.5 });
     const edge = { stroke: "transparent", class: "unlisted" };
     bands.push({ series: [add(curve.high, edge), add(curve.low, edge)], fill: `${stroke}30` });
-    if (withTails) add(curve.p95, { label: "95th pct", stroke, dash: [2, 4] });
+    if (closeUp) add(curve.p95, { label: `${policy}, 95th pct`, stroke, dash: [2, 4] });
   });
-  const bounds = new Map(summaries.map(({ bound_name, curve }) => [bound_name, curve.bound]));
+  const shown = summaries.filter(({ bound }) => bound <= top);
+  const bounds = new Map(shown.map(({ bound_name, curve }) => [bound_name, curve.bound]));
   [...bounds].forEach(([label, values], position) =>
     add(values, { label, stroke: "#1c2330", width: 2, dash: position ? [6 * position, 4] : [] }),
   );
   if (lai_robbins) add(lai_robbins, { label: "Lai-Robbins", stroke: "#5b6475", dash: [10, 6] });
   add(even_split, { label: "even split", stroke: "#a9b0bd" });
 
+  // The close-up leaves out the early decisions, where every line lies on the axis.
+  const rises = times[even_split.findIndex((regret) => regret > top / 100)] ?? 1;
+  const start = closeUp ? 10 ** Math.floor(Math.log10(Math.min(rises, times.at(-1) / 10))) : 1;
+  const marker = (_, position) => {
+    const [length] = series[position].dash ?? [];
+    return length > 2 ? "dashed" : length ? "dotted" : "solid";
+  };
   const element = document.getElementById(id);
   const size = () => ({ width: element.clientWidth, height: 380 });
   const values = (_, ticks) => ticks.map(format);
@@ -38,8 +50,8 @@ function plot(id, top, withTails) {
     series,
     bands,
     pxAlign: false,
-    legend: { markers: { dash: (_, position) => (series[position].dash?.length ? "dotted" : "solid") } },
-    scales: { x: { time: false, distr: 3, range: (_, min, max) => [min, max] }, y: { range: [0, top || 1] } },
+    legend: { markers: { dash: marker } },
+    scales: { x: { time: false, distr: 3, range: (_, min, max) => [Math.max(min, start), max] }, y: { range: [0, top || 1] } },
     axes: [{ label: "decisions, T", values, grid }, { label: "regret", values, grid }],
   };
   const chart = new uPlot(options, data, element);
