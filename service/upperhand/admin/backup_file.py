@@ -11,6 +11,7 @@ from typing import cast
 
 import msgspec
 
+from upperhand.contract.limits import NAME
 from upperhand.contract.problems import Problem
 from upperhand.store import transfer
 from upperhand.store.layout import FORMAT
@@ -83,7 +84,14 @@ def _lines(path: Path) -> Iterator[Head | Ledger | Log | End]:
         with gzip.open(path) as file:
             if msgspec.json.decode(file.readline(1000), type=Header).format > FORMAT:
                 raise newer_format(f"The backup {path}")
-            yield from map(_decode_line, file)
-    except (gzip.BadGzipFile, EOFError, zlib.error, msgspec.DecodeError) as error:
+            inside = False
+            for line in map(_decode_line, file):
+                if isinstance(line, Head) and (inside or not NAME.fullmatch(line.name)):
+                    raise ValueError("an experiment is malformed")
+                inside = not isinstance(line, End)
+                yield line
+            if inside:
+                raise EOFError("its last experiment is cut short")
+    except (gzip.BadGzipFile, EOFError, zlib.error, ValueError) as error:
         detail = f"{path} is not a whole Upperhand backup ({error}). Nothing was restored."
         raise Problem(400, "bad_backup", detail) from None

@@ -2,12 +2,13 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 
 from upperhand.contract.problems import Problem
-from upperhand.store.layout import State, keys_of
+from upperhand.store.layout import Keys, State, keys_of
 from upperhand.store.link import Call
 from upperhand.store.store import Store
 
@@ -41,7 +42,7 @@ Part = Head | Ledger | Log
 
 def export(store: Store, name: str) -> Iterator[Part]:
     """The experiment as it is now, whatever is served while its parts are read."""
-    keys, lease = store.keys(name), {"id": secrets.token_hex(8), "lease": LEASE_MILLISECONDS}
+    lease = {"id": secrets.token_hex(8), "lease": LEASE_MILLISECONDS}
 
     def step(which: str) -> list[Any]:
         reply = store.run(store.call("backup", name, {**lease, "step": which}))
@@ -51,10 +52,21 @@ def export(store: Store, name: str) -> Iterator[Part]:
             raise Problem(409, "busy", f"{name!r} was reset or replaced during the backup. Retry.")
         return reply
 
-    _, stored_state, *rest = step("begin")
-    state = msgspec.msgpack.decode(stored_state, type=State)
-    yield Head(name, state, *rest)
+    _, server, stored_state, *rest = step("begin")
+    try:
+        state = msgspec.msgpack.decode(stored_state, type=State)
+        yield Head(name, state, *rest)
+        for part in _pages(store, store.keys(name), state):
+            yield part
+            # A scan's cursor means nothing to another process.
+            if step("renew")[1] != server:
+                raise Problem(409, "busy", f"{name!r} changed server during the backup. Retry.")
+    finally:
+        with suppress(Problem):  # The lease lapses by itself.
+            step("end")
 
+
+def _pages(store: Store, keys: Keys, state: State) -> Iterator[Log | Ledger]:
     # The log comes first, as its cap trims it from the same end that is being read.
     after, last = b"0", f"{state.logged}-0"
     while entries := store.link.command(
@@ -62,14 +74,11 @@ def export(store: Store, name: str) -> Iterator[Part]:
     ):
         yield Log(entries)
         after = entries[-1][0]
-        step("renew")
     for key in (keys.ledger, keys.shadow):
         cursor = None
         while cursor != b"0":
             cursor, flat = store.link.command(key, "HSCAN", key, cursor or 0, "COUNT", PAGE)
             yield Ledger(list(zip(flat[::2], flat[1::2], strict=True)))
-            step("renew")
-    step("end")
 
 
 def exists(name: str) -> Problem:
@@ -81,9 +90,24 @@ def exists(name: str) -> Problem:
 def load(store: Store, head: Head, parts: Iterable[Ledger | Log], *, replace: bool) -> None:
     """Builds the experiment beside the live keys, and then swaps it in at one instant."""
     staged = keys_of(store.prefix, head.name, f"restore-{secrets.token_hex(4)}:")
+    try:
+        arguments = {"replace": replace, "staged": _stage(store, staged, head, parts)}
+        store.register(head.name)
+        [outcome] = store.run(store.call("restore", head.name, arguments, staged=staged))
+    finally:
+        with suppress(Problem):  # They expire by themselves.
+            store.link.command(staged.state, "UNLINK", *staged)
+    if outcome == b"exists":
+        raise exists(head.name)
+    if outcome != b"ok":
+        raise Problem(409, "busy", f"Redis lost part of {head.name!r} during the restore. Retry.")
+    store.register(head.name)
+
+
+def _stage(store: Store, staged: Keys, head: Head, parts: Iterable[Ledger | Log]) -> int:
+    """Returns how many of the staged keys exist."""
 
     def write(commands: list[tuple[Any, ...]]) -> int:
-        """Returns how many of the staged keys exist."""
         expiries = [("EXPIRE", key, STAGING_SECONDS) for key in staged]
         replies = store.link.run([Call(staged.state, c) for c in commands + expiries], patient=True)
         for reply in replies:
@@ -122,11 +146,4 @@ def load(store: Store, head: Head, parts: Iterable[Ledger | Log], *, replace: bo
                     for field, value in part.fields
                 ]
             )
-    store.register(head.name)
-    arguments = {"replace": replace, "staged": count}
-    [outcome] = store.run(store.call("restore", head.name, arguments, staged=staged))
-    if outcome == b"exists":
-        raise exists(head.name)
-    if outcome != b"ok":
-        raise Problem(409, "busy", f"Redis lost part of {head.name!r} during the restore. Retry.")
-    store.register(head.name)
+    return count

@@ -1,8 +1,8 @@
 -- Holds a backup's lease on an experiment; see ledger.lua for what the lease does.
 -- call: id; step ('begin', 'renew' or 'end'); lease (milliseconds).
--- Outcomes: {'ok'}, at 'begin' with the state, totals, periods, documents and history
+-- Outcomes: {'ok', the server}, at 'begin' with the state, totals, periods, documents and history
 --   | {'busy'} if another backup runs | {'conflict'} if the lease was lost | {'missing'}
---include state
+--include state breaks
 if not state then return {'missing'} end
 local held = state.backup_until > now
 if call.step == 'begin' then
@@ -16,8 +16,8 @@ if call.step ~= 'renew' then command('UNLINK', SHADOW) end
 state.backup, state.backup_until = call.id, now + call.lease
 if call.step == 'end' then state.backup, state.backup_until = '', 0 end
 save_state()
-if call.step ~= 'begin' then return {'ok'} end
+if call.step ~= 'begin' then return {'ok', this_server()} end
 return {
-  'ok', stored_state, command('GET', TOTALS), command('GET', PERIODS) or '',
+  'ok', this_server(), stored_state, command('GET', TOTALS), command('GET', PERIODS) or '',
   command('HGETALL', DOCUMENTS), command('LRANGE', HISTORY, 0, -1),
 }
