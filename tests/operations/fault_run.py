@@ -7,6 +7,7 @@ import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 
+from tests.operations.sicknesses import DURABLE
 from tests.operations.traffic import Traffic, patiently
 from tests.support.api import Api
 from tests.support.programs import wait_until
@@ -25,8 +26,8 @@ class FaultRun(ExitStack):
 
     def run(self, decisions, clients=4):
         """Goes on until there are that many decisions and every fault has struck."""
-        enter, durable = self.enter_context, {"appendonly": "yes", "appendfsync": "always"}
-        self.redis = enter(RedisServer(self._folder / "redis", **durable))
+        enter = self.enter_context
+        self.redis = enter(RedisServer(self._folder / "redis", **DURABLE))
         self.before_redis = enter(Proxy(self.redis.port))
         url = f"redis://{self.before_redis.address}"
         self.service = enter(Server(self._folder / "service", redis_url=url, store_timeout=None))

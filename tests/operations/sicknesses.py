@@ -1,11 +1,32 @@
 """Ways for a Redis to be sick. Each lasts for its `with` block."""
 
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 
 from redis import RedisError
 
+from tests.operations.traffic import patiently
 from tests.support.programs import free_port, wait_until
+
+DURABLE = {"appendonly": "yes", "appendfsync": "always"}
+
+
+def timed(call):
+    """The seconds that `call()` takes, and its result."""
+    began = time.perf_counter()
+    result = call()
+    return time.perf_counter() - began, result
+
+
+def real_decision(api, **fields):
+    """The first that is not a fallback."""
+
+    def attempt():
+        decision = patiently(lambda: api.choose(**fields))
+        return decision["reason"] != "fallback" and decision
+
+    return wait_until(attempt, "Redis is used again")
 
 
 @contextmanager

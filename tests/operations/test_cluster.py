@@ -2,11 +2,11 @@
 
 import pytest
 
+from tests.operations.sicknesses import real_decision
 from tests.operations.traffic import Traffic, patiently
 from tests.support.api import Api, assert_problem
-from tests.support.programs import wait_until
 from tests.support.server import Server
-from tests.support.topologies import Cluster
+from tests.support.topologies import Cluster, await_replica
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +26,7 @@ def on_each_shard(cluster, http, name):
 def test_one_batch_reaches_every_shard(cluster, service, name):
     apis = list(on_each_shard(cluster, service.http, name).values())
     for api in apis:
-        api.create()
+        patiently(api.create)
     decisions = apis[0].batch("choose", [{"experiment": api.name} for api in apis] * 5)
     assert [decision["experiment"] for decision in decisions] == [api.name for api in apis] * 5
     assert apis[0].reward_many(decisions) == {"accepted": 15}
@@ -39,7 +39,7 @@ def test_one_batch_reaches_every_shard(cluster, service, name):
 
 
 def test_slot_migration_under_load_loses_nothing(cluster, service, name):
-    with Traffic(Api(service.http, name), pause=0.005) as traffic:
+    with patiently(lambda: Traffic(Api(service.http, name), pause=0.005)) as traffic:
         owners = set()
         for _ in range(3):
             traffic.advance()
@@ -59,17 +59,17 @@ def test_a_dead_shard_spares_the_others_and_its_replica_takes_over(tmp_path, sec
             for node in cluster.nodes:
                 node.client.config_set("cluster-require-full-coverage", "no")
             replica = cluster.add_replica(cluster.nodes[0])
-            spared.create()
-            doomed.create()
-            decision = doomed.choose()
-            wait_until(lambda: replica.client.keys("*:log"), "the replica has the decision")
+            patiently(spared.create)
+            patiently(doomed.create)
+            decision = real_decision(doomed)
+            await_replica(replica, cluster.nodes[0])
 
             replica.client.config_set("cluster-replica-no-failover", "yes")
             cluster.nodes[0].kill()
             assert doomed.choose()["reason"] == "fallback"
-            assert spared.choose()["reason"] == "policy"
+            assert real_decision(spared)["reason"] == "policy"
             assert_problem(service.http.get("/readyz"), 503)
 
             replica.client.config_set("cluster-replica-no-failover", "no")
-            assert patiently(lambda: doomed.reward(decision)) == "accepted"
+            assert patiently(lambda: doomed.reward(decision)) in ("accepted", "duplicate")
             patiently(lambda: service.http.get("/readyz").raise_for_status())

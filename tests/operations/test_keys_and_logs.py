@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from tests.operations.sicknesses import stopped
+from tests.operations.sicknesses import DURABLE, stopped
 from tests.operations.traffic import patiently
 from tests.support.api import Api
 from tests.support.programs import wait_until
@@ -54,7 +54,7 @@ def test_a_key_is_rotated_without_a_restart_or_a_refusal(tmp_path, redis_server)
 def test_the_log_is_json_and_holds_no_secret(tmp_path, secured):
     keys = {f"{role}_key": f"{role}-secret" for role in ROLES}
     with (
-        secured.node(tmp_path / "redis", appendonly="yes") as redis,
+        secured.node(tmp_path / "redis", **DURABLE) as redis,
         Server(tmp_path, redis_url=secured.url([redis]), workers=1, **keys) as service,
     ):
         (api := Api(service.http, "e")).create()

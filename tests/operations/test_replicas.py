@@ -1,16 +1,16 @@
 """What a lost write does to the ids that were issued, and waiting for a replica."""
 
-import time
+from functools import partial
 from statistics import median
 
 import pytest
 
+from tests.operations.sicknesses import timed
 from tests.operations.traffic import patiently
 from tests.store.rig import Rig
 from tests.support.api import Api, assert_problem, samples
-from tests.support.programs import wait_until
 from tests.support.server import Server
-from tests.support.topologies import Clear, follow
+from tests.support.topologies import Clear, await_replica, follow
 
 
 @pytest.fixture
@@ -29,8 +29,7 @@ def by_restart(primary, replica):
 
 def by_failing_over_and_back(primary, replica):
     """The process is the same one, but its data is not."""
-    written = primary.client.info("replication")["master_repl_offset"]
-    wait_until(lambda: replica.client.info()["master_repl_offset"] >= written, "it has caught up")
+    await_replica(replica, primary)
     replica.client.replicaof("NO", "ONE")
     yield
     follow(primary, replica)
@@ -61,10 +60,10 @@ def test_a_stalled_replica_holds_up_rewards_but_not_decisions(pair, tmp_path):
         replica.freeze()
         seconds = []
         for _ in range(7):
-            began = time.monotonic()
             decision = api.choose()
-            reply = service.http.post("/reward", json={"decision_id": decision["decision_id"]})
-            seconds.append(time.monotonic() - began)
+            claim = {"decision_id": decision["decision_id"]}
+            taken, reply = timed(partial(service.http.post, "/reward", json=claim))
+            seconds.append(taken)
             assert decision["reason"] == "policy"
             assert_problem(reply, 503, "replicas")
         assert median(seconds) < 0.4, "Each reward keeps the worker waiting for the replica"

@@ -27,6 +27,12 @@ def test_failover_under_load_loses_no_reward_that_a_replica_confirmed(deployment
         # Decisions do not wait for a replica, so the newest may be lost. Their ids are ignored.
         assert set(traffic.audit()) <= {"decisions lost", "users reassigned", "rewards ignored"}
 
+        totals = api.totals()
+        service.run("backup", tmp_path / "backup").check_returncode()
+        service.http.delete(api.path)
+        service.run("restore", tmp_path / "backup").check_returncode()
+        assert api.totals() == totals
+
         # The sentinels are needed only to find a new primary.
         for sentinel in deployment.sentinels:
             sentinel.kill()

@@ -3,12 +3,11 @@
 The bounds on time are loose, for busy machines. `python -m benchmarks.faults` measures them.
 """
 
-import time
 from statistics import median
 
 import pytest
 
-from tests.operations.sicknesses import SICKNESSES, stopped
+from tests.operations.sicknesses import DURABLE, SICKNESSES, real_decision, stopped, timed
 from tests.operations.traffic import patiently
 from tests.support.api import Api, assert_problem, samples
 from tests.support.programs import wait_until
@@ -19,7 +18,7 @@ from tests.support.server import Server
 @pytest.fixture(scope="module")
 def redis(tmp_path_factory):
     folder = tmp_path_factory.mktemp("redis")
-    with RedisServer(folder, appendonly="yes", appendfsync="always") as server:
+    with RedisServer(folder, **DURABLE) as server:
         yield server
 
 
@@ -28,14 +27,6 @@ def service(tmp_path_factory, redis):
     folder = tmp_path_factory.mktemp("service")
     with Server(folder, redis_url=redis.url, store_timeout=None, workers=1) as server:
         yield server
-
-
-def real_decision(api, **fields):
-    def attempt():
-        decision = patiently(lambda: api.choose(**fields))
-        return decision["reason"] != "fallback" and decision
-
-    return wait_until(attempt, "Redis is used again")
 
 
 @pytest.mark.parametrize("sickness", SICKNESSES, ids=lambda sickness: sickness.__name__)
@@ -48,16 +39,9 @@ def test_choose_falls_back_and_rewards_wait(service, redis, name, sickness):
     earlier, errors_before = real_decision(api, user=1), samples(http)[errors]
 
     with sickness(redis):
-        seconds = []
-        for _ in range(15):
-            began = time.monotonic()
-            fallback = api.choose(user=2)
-            seconds.append(time.monotonic() - began)
-            assert (fallback["arm"], fallback["payload"], fallback["reason"]) == (
-                "b",
-                7,
-                "fallback",
-            )
+        calls = [timed(lambda: api.choose(user=2)) for _ in range(15)]
+        seconds, fallbacks = zip(*calls, strict=True)
+        assert {(f["arm"], f["payload"], f["reason"]) for f in fallbacks} == {("b", 7, "fallback")}
         assert max(seconds) < 3
         assert median(seconds) < 0.15, "It goes on waiting for a store that it knows is sick"
         assert pinned.choose()["arm"] == "c"
@@ -76,7 +60,7 @@ def test_choose_falls_back_and_rewards_wait(service, redis, name, sickness):
 
     real_decision(api, user=3)
     assert patiently(lambda: api.reward(earlier)) in ("accepted", "duplicate")
-    assert patiently(lambda: api.reward(fallback)) == "ignored"
+    assert patiently(lambda: api.reward(fallbacks[0])) == "ignored"
     assert patiently(api.totals) == (2, 1)
     wait_until(lambda: samples(http)["upperhand_store_up",] == 1, "the metrics recover")
     patiently(lambda: http.get("/readyz").raise_for_status())

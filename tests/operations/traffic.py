@@ -33,6 +33,7 @@ class Traffic:
         """By decision id: the arm that was shown, and the amount that was acknowledged."""
         self.receipts, self.reassigned, self.retries = [], [], []
         self.answered_at = {"choose": [], "reward": []}
+        self._enrolled = Counter()
         self._stop = threading.Event()
 
     def __enter__(self):
@@ -45,6 +46,13 @@ class Traffic:
         self._pool.shutdown()
         for client in self._clients:
             client.result()
+
+    def enrol(self, users):
+        """Give the experiment that many users beforehand, who never come back."""
+        for start in range(0, users, 1000):
+            visits = [{"experiment": self.api.name, "user": start + n} for n in range(1000)]
+            self._enrolled.update(d["arm"] for d in self._ask(self.api.http, "choose", visits))
+        self.answered_at["choose"].clear()
 
     def advance(self, rewards=100):
         """Wait until that many more rewards are acknowledged."""
@@ -111,7 +119,7 @@ class Traffic:
 
     def audit(self):
         """Every disagreement, by kind. It ends by sending each reward again."""
-        pulls, sums = Counter(self.arms.values()), Counter()
+        pulls, sums = Counter(self.arms.values()) + self._enrolled, Counter()
         for id_, amount in self.rewards.items():
             sums[self.arms[id_]] += amount
         report = patiently(self.api.report)

@@ -81,10 +81,13 @@ def follow(replica, primary):
 
 
 def await_replica(replica, primary):
+    """Returns once the replica has confirmed all that the primary has now."""
+    written = max(1, primary.client.info("replication")["master_repl_offset"])
+
     def confirms():
         listed = [v for v in primary.client.info("replication").values() if isinstance(v, dict)]
-        primary.client.publish("replicated", "")
-        return any(v["port"] == replica.port and v["offset"] > 0 for v in listed)
+        primary.client.publish("replicated", "")  # An offset of 0 would prove nothing.
+        return any(v["port"] == replica.port and v["offset"] >= written for v in listed)
 
     wait_until(confirms, "the replica has caught up")
 

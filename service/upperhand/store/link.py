@@ -190,14 +190,19 @@ class Link:
 
     def _has_recovered(self, pool: ConnectionPool | None, probe: list[Any]) -> bool:
         """Or has been replaced. A refusal will do, as it keeps nobody waiting."""
+        try:
+            reply = pipeline(pool, probe)[-1] if pool else 0
+            well = (
+                probe[-1] is WRITE_PROBE or isinstance(reply, Exception) or reply >= self._replicas
+            )
+        except FAILURES:
+            well = False
+        # After the probe, as a server that comes back may have been replaced meanwhile.
         self.refresh()
         try:
-            if pool not in self.topology.pools() or pool is None:
-                return True
-            reply = pipeline(pool, probe)[-1]
+            return pool not in self.topology.pools() or well
         except FAILURES:
             return False
-        return probe[-1] is WRITE_PROBE or isinstance(reply, Exception) or reply >= self._replicas
 
     def _note(self, error: Exception) -> StoreUnavailable:
         problem = error if isinstance(error, StoreUnavailable) else StoreUnavailable.of(error)
