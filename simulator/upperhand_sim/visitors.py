@@ -9,6 +9,8 @@ from upperhand.client import Client, Decision, UpperhandError
 TICK_SECONDS = 0.25
 WINDOW_SECONDS = 5
 """Visitors convert within a tick, and a short window brings the verdict within a minute."""
+FIRST_PACE, FULL_PACE_AFTER = 0.06, 2000
+"""Traffic builds up over the first visitors, or the shift would be over before a browser opens."""
 MOST_EXPERIMENTS = 10
 OTHER_RATES = (0.03, 0.15)
 """An arm made in the dashboard gets a conversion rate from this range, fixed by its name."""
@@ -29,10 +31,10 @@ FEATURED = "checkout-button"
 STORIES = {
     FEATURED: Story(
         (
-            Arm("control", {"label": "Submit"}, 0.05),
-            Arm("buy-now", {"label": "Buy now"}, 0.06),
-            Arm("one-click", {"label": "Order in one click"}, 0.10),
-            Arm("hurry", {"label": "Hurry, few left"}, 0.04),
+            Arm("control", {"label": "Submit"}, 0.04),
+            Arm("buy-now", {"label": "Buy now"}, 0.05),
+            Arm("one-click", {"label": "One-click order"}, 0.09),
+            Arm("hurry", {"label": "Hurry, few left"}, 0.03),
         ),
         {"holdout": 0.1},
     ),
@@ -45,7 +47,7 @@ STORIES = {
         {"reward": {"max": 200}},
     ),
     "signup-headline": Story(
-        (Arm("plain", "Create an account", 0.10), Arm("benefit", "Save your basket", 0.13)),
+        (Arm("plain", "Create an account", 0.10), Arm("benefit", "Save your basket", 0.16)),
         {"policy": {"name": "top-two"}},
     ),
 }
@@ -55,9 +57,8 @@ _RATES = {(name, arm.name): arm.rate for name, story in STORIES.items() for arm 
 class Visitors:
     """They reach every experiment, so one made in the dashboard gets traffic too."""
 
-    def __init__(self, client: Client, seed: int) -> None:
+    def __init__(self, client: Client) -> None:
         self._client = client
-        self._random = random.Random(seed)
         self._largest_rewards: dict[str, float] = {}
 
     def create_experiments(self) -> None:
@@ -67,14 +68,15 @@ class Visitors:
             self._client.put_experiment(name, config)
 
     def run(self, rate: int, seconds: float) -> None:
-        """`rate` visitors a second reach each experiment, or fewer if the machine is too slow."""
-        end, due, ticks = time.monotonic() + seconds, 0.0, 0
+        """Up to `rate` visitors a second reach each experiment."""
+        end, arrived, ticks = time.monotonic() + seconds, 0.0, 0
         while (began := time.monotonic()) < end:
             if ticks % round(2 / TICK_SECONDS) == 0:
                 self._find_experiments()
-            count, due = divmod(due + rate * TICK_SECONDS, 1)
+            pace = min(max(FIRST_PACE, arrived / FULL_PACE_AFTER), 1)
+            before, arrived = arrived, arrived + pace * rate * TICK_SECONDS
             for name in self._largest_rewards:
-                self._visit(name, int(count))
+                self._visit(name, int(arrived) - int(before))
             ticks += 1
             time.sleep(max(0.0, began + TICK_SECONDS - time.monotonic()))
 
@@ -94,13 +96,13 @@ class Visitors:
         self._client.reward_batch(
             {"decision_id": decision.decision_id, "reward": self._amount(name)}
             for decision in self._client.choose_batch([{"experiment": name}] * count)
-            if isinstance(decision, Decision) and self._random.random() < _rate(name, decision.arm)
+            if isinstance(decision, Decision) and random.random() < _rate(name, decision.arm)
         )
 
     def _amount(self, name: str) -> float:
         """A conversion, or else an order that averages 30% of the largest allowed."""
         largest = self._largest_rewards[name]
-        return 1 if largest == 1 else round(largest * self._random.betavariate(3, 7), 2)
+        return 1 if largest == 1 else round(largest * random.betavariate(3, 7), 2)
 
 
 def _rate(experiment: str, arm: str) -> float:

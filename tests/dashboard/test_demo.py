@@ -53,7 +53,7 @@ def test_the_link_signs_in_and_traffic_shifts_to_the_best_arm(tab, tmp_path):
     opened, opener = tmp_path / "opened", tmp_path / "opener"
     opener.write_text(f'#!/bin/sh\necho "$1" > "{opened}"\n')
     opener.chmod(0o755)
-    with demo(tmp_path / "temporary", "--rate", "1500", BROWSER=str(opener)) as process:
+    with demo(tmp_path / "temporary", "--rate", "2000", BROWSER=str(opener)) as process:
         link = link_of(process)
         tab.page.goto(link)
         expect(tab.verdict).to_contain_text("“one-click”")

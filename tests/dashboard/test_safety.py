@@ -39,11 +39,14 @@ def test_names_and_payloads_stay_text(tab, service, api, tmp_path):
     expect(page.locator("body img, body script")).to_have_count(1)  # the logo
     api.configure(winner=None)
 
+    require("curl")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     for language, program in (("Python", sys.executable), ("curl", require("sh"))):
-        require("curl")
         api.http.post(f"{api.path}/reset").raise_for_status()
         page.get_by_label("Language").select_option(language)
-        code = page.locator("pre").text_content()
+        tab.press("Copy")
+        code = page.evaluate("navigator.clipboard.readText()")
+        assert code == page.locator("pre").text_content()
         assert service.admin_key not in code
         assert "\u202e" not in code
         environment = clean_environment(no_proxy="*")

@@ -8,7 +8,6 @@ from contextlib import suppress
 import click
 
 from upperhand.cli.options import one_line_errors
-from upperhand_sim.cli import common
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -20,11 +19,10 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 @click.option(
     "--rate",
     type=click.IntRange(1, 2000),
-    default=200,
-    help="Visitors a second to each experiment.",
+    default=300,
+    help="Visitors a second to each experiment, after a slow start.",
 )
-@common.seed_option
-def demo(port: int | None, browser: bool, seconds: int | None, rate: int, seed: int) -> None:
+def demo(port: int | None, browser: bool, seconds: int | None, rate: int) -> None:
     """Watch a throwaway service learn from simulated traffic, in the dashboard.
 
     It listens on loopback only, ignores UPPERHAND_ variables, and deletes its data when it stops.
@@ -37,7 +35,7 @@ def demo(port: int | None, browser: bool, seconds: int | None, rate: int, seed: 
     for number in STOP_SIGNALS:
         signal.signal(number, _interrupt_once)
     with suppress(KeyboardInterrupt), one_line_errors(), throwaway_service(port) as service:
-        visitors = Visitors(service.client, seed)
+        visitors = Visitors(service.client)
         visitors.create_experiments()
         # A browser does not send the part after #, so the key reaches no log.
         link = f"{service.url}/#experiment={FEATURED}&key={service.admin_key}"

@@ -52,7 +52,8 @@ export function actionsFor(experiment) {
       heading: ["Pin ", quoted(name), " as the winner?"],
       content: [
         say("Everyone gets this arm, and new decisions are not counted. The data is kept, and you can unpin it."),
-        experiment.report.verdict.winner !== name && h("p", { class: "notice" }, "This arm is not proven to be the best."),
+        experiment.report.verdict.winner !== name
+          && h("p", { class: "notice" }, "This arm is not proven to be the best."),
       ],
       verb: "Pin winner",
       submit: (edit) => edit.update({ winner: name }),
@@ -99,7 +100,8 @@ export function actionsFor(experiment) {
     reset: () => destroy("Reset", `Its ${decisions()} will be discarded. The arms, settings and history stay.`,
       (edit) => edit.reset()),
 
-    remove: () => destroy("Delete", `Its ${decisions()} and its settings will be lost, and apps that ask for it get an error.`,
+    remove: () => destroy("Delete",
+      `Its ${decisions()} and its settings will be lost, and apps that ask for it get an error.`,
       async (edit) => {
         await edit.remove();
         location.hash = "";

@@ -56,7 +56,8 @@ function chart(heading, signal) {
     const pointed = times[plot?.cursor.idx] === undefined ? null : plot.cursor.idx;
     fill(caption, pointed === null ? style.caption : moment(times[pointed] * 1000));
     fill(legend, lines.map(({ label, colour, values }) =>
-      h("li", { class: `swatched colour-${colour}` }, armName(label), h("b", null, style.value(values.at(pointed ?? -1))))));
+      h("li", { class: `swatched colour-${colour}` },
+        armName(label), h("b", null, style.value(values.at(pointed ?? -1))))));
   }
 
   function draw(times, lines, style) {

@@ -26,7 +26,8 @@ const historyItems = (history) => history.toReversed().map(({ time, changes }) =
 
 function dataCard(experiment, actions) {
   const download = attempt((format) => downloadLog(experiment, format));
-  const line = (words, ...buttons) => h("div", { class: "offer" }, h("p", null, words), h("div", { class: "row" }, buttons));
+  const line = (words, ...buttons) =>
+    h("div", { class: "offer" }, h("p", null, words), h("div", { class: "row" }, buttons));
   return card("Data", null,
     line("Download the log of every decision and reward, with its time and probability.",
       button("Download CSV", () => download("csv")),

@@ -12,6 +12,7 @@ export const share = formatter({ style: "percent", maximumFractionDigits: 1 });
 export const lift = formatter({ style: "percent", maximumFractionDigits: 1, signDisplay: "exceptZero" });
 
 const percent = formatter({ style: "percent", minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const smallPercent = formatter({ style: "percent", maximumSignificantDigits: 2 });
 const tickPercent = formatter({ style: "percent", maximumSignificantDigits: 4 });
 const tickAmount = formatter({ notation: "compact", maximumSignificantDigits: 4 });
 const cents = formatter({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
@@ -23,7 +24,7 @@ function amount(value) {
 }
 
 const CONVERSIONS = {
-  mean: (value) => (value === 0 ? "0%" : percent(value)),
+  mean: (value) => (value < 0.001 ? smallPercent(value) : percent(value)),
   total: (value) => (Math.abs(value) >= 10 ? count(value) : small(value)),
   tick: tickPercent,
   meanLabel: "Conversion rate",

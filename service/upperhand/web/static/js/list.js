@@ -64,6 +64,7 @@ export function listPage(signal) {
   return h("div", { class: "stack" },
     h("header", { class: "heading" },
       title("Experiments"),
-      h("div", { class: "row" }, pages.filter, button("New experiment", attempt(createExperiment), { class: "primary" }))),
+      h("div", { class: "row" },
+        pages.filter, button("New experiment", attempt(createExperiment), { class: "primary" }))),
     h("div", { class: "card flush" }, content, pages.footer));
 }

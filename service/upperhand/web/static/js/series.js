@@ -2,7 +2,7 @@
 
 const COLOURS = 8;
 /** Shares from fewer decisions than this, and rates from fewer pulls, are mostly noise. */
-const STEADY_DECISIONS = 200;
+const STEADY_DECISIONS = 100;
 const STEADY_PULLS = 30;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -9,7 +9,8 @@ function standing({ verdict, control, pulls }) {
   if (winner !== null) {
     const gain = verdict.lifts.find(({ arm }) => arm === winner).lift;
     if (winner === control) return ["The control, ", quoted(winner), ", wins: no other arm does as well."];
-    return [quoted(winner), " wins", gain > 0 && `, about ${share(Number(gain.toPrecision(2)))} better than the control`, "."];
+    const margin = gain > 0 && `, about ${share(Number(gain.toPrecision(2)))} better than the control`;
+    return [quoted(winner), " wins", margin, "."];
   }
   if (pulls === 0) return "Waiting for the first visitor.";
   return leader === null ? "It is too early to tell." : [quoted(leader), " is ahead, but it is too early to call."];
@@ -68,7 +69,8 @@ export function figures(report) {
   const gain = report.verdict.gain_over_even_split;
   const signed = gain === null ? NONE : `${gain > 0 ? "+" : ""}${units.total(gain)}`;
   return h("dl", { class: "figures" },
-    figure("Decisions", count(pulls), held.pulls ? `and ${count(held.pulls)} in the holdout` : `among ${plural(report.arms.length, "arm")}`),
+    figure("Decisions", count(pulls),
+      held.pulls ? `and ${count(held.pulls)} in the holdout` : `among ${plural(report.arms.length, "arm")}`),
     figure(units.meanLabel, units.mean(pulls ? total / pulls : null), `${units.total(total)} ${units.totalLabel}`),
     figure("Gain over an even split", signed, `${units.totalLabel}, estimated`),
     holdoutFigure(report));
