@@ -31,14 +31,17 @@ class Plan:
         experiment, state = view.experiment, view.state
         self._policy = experiment.config.policy
         self._first: Shares | None = None
-        self.most_decisions = state.sequence * (1 + REUSE)
+        self._most_decisions = state.sequence * (1 + REUSE)
         self.sequence, self.news = state.sequence, state.news
         """As Redis last reported them."""
+        self._overridden = experiment.override is not None
+        self.first_stage = math.inf if self._overridden else self._stage(state.sequence)
+        """How many draws can be made before the shares have to follow them."""
 
         arms = len(experiment.names)
         age = (view.now - state.started_at) / 1000 if state.sequence else 0.0
         pulls, seconds = period_limits(arms, state.sequence, state.periods, age, state.window)
-        self.terms = {
+        self._terms = {
             "revision": experiment.revision,
             "first_period": view.archive_until,
             "detail": experiment.detail,
@@ -47,18 +50,29 @@ class Plan:
             "period_age": float(seconds) * 1000,
             "period_cap": period_cap(arms),
         }
-        """The arguments of choose.lua that stay the same from call to call."""
 
-    def most_news(self) -> float:
+    def terms(self, final: bool, timeout: float, audit_arm: int) -> dict[str, object]:
+        """The arguments of choose.lua. If `final`, only a change of configuration refuses them."""
+        final = final or self._overridden
+        waited = time.monotonic() - self.view.asked_at + timeout
+        return {
+            **self._terms,
+            "most_decisions": math.inf if final else self._most_decisions,
+            "most_news": math.inf if final else self._most_news(),
+            "deadline": self.view.now + waited * 1000,
+            "audit_arm": audit_arm,
+        }
+
+    def _most_news(self) -> float:
         young = time.monotonic() - self.view.asked_at < LEARNS_WITHIN
         return self.view.state.news * (1 + REUSE * young)
 
     def is_spent(self) -> bool:
         """True if Redis would refuse draws from it, so that asking first saves the attempt."""
-        return self.view.experiment.override is None and (
+        return not self._overridden and (
             self._policy.sequential
-            or self.sequence > self.most_decisions
-            or self.news > self.most_news()
+            or self.sequence > self._most_decisions
+            or self.news > self._most_news()
         )
 
     def stages(self, drawn: list[int]) -> Iterator[tuple[Shares, float]]:
@@ -73,11 +87,13 @@ class Plan:
             self._first = self._shares(stats)
         shares = self._first
         while True:
-            pulls = self.view.state.sequence + counted
-            yield shares, 1 if self._policy.sequential else max(32, pulls // 8)
+            yield shares, self._stage(self.view.state.sequence + counted)
             stats = stats or self.view.statistics()
             self._advance(stats, drawn[counted:])
             shares, counted = self._shares(stats), len(drawn)
+
+    def _stage(self, pulls: int) -> float:
+        return 1 if self._policy.sequential else max(32, pulls // 8)
 
     def _shares(self, stats: Statistics) -> Shares:
         of_arm = self._policy.shares(stats).tolist()

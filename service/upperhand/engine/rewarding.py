@@ -94,7 +94,7 @@ def _amount(request: RewardRequest, allowed: RewardRange) -> float:
         raise Problem(
             400,
             "reward_out_of_range",
-            f"`reward` is {request.reward:g}, outside {allowed.min:g} to {allowed.max:g}. "
+            f"`reward` is {request.reward:.15g}, outside {allowed.min:.15g} to {allowed.max:.15g}. "
             "To report such amounts, widen the experiment's `reward` range.",
         )
     return request.reward

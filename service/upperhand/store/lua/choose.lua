@@ -60,7 +60,8 @@ local function answer(reason, peek, arm, probability, audited, user, request)
   if user ~= NO_HASH then place, ticket = find_user(user) end
   if ticket and peek == 0 then touch_user(place, user, ticket) end
   if ticket and reason < FORCED then return string.char(STICKY) .. ticket end
-  if peek == 0 and reason < FORCED then
+  local is_news = peek == 0 and not ticket
+  if is_news and reason < FORCED then
     ticket = count(reason, arm, probability, audited)
     if place then put_user(place, user, ticket) end
   else
@@ -68,7 +69,7 @@ local function answer(reason, peek, arm, probability, audited, user, request)
     ticket = pack(TICKET, 0, arm, state.logged + #events + 1, now, 0, 0, probability)
   end
   local event = string.char(reason) .. ticket
-  if peek == 0 then
+  if is_news then
     events[#events + 1] = event
     if request ~= NO_HASH then remembered[request] = event end
   end

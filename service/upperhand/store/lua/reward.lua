@@ -15,6 +15,10 @@ local function tally(name)
   state[name], tallied = state[name] + 1, true
 end
 
+local function clip(amount)
+  return math.max(call.low, math.min(call.high, amount))
+end
+
 local function add(counts, before, after)
   counts[SUM] = counts[SUM] + (after - before)
   counts[SQUARES] = counts[SQUARES] + (after * after - before * before)
@@ -34,7 +38,7 @@ local function settle(ticket, user, event, amount)
   local marked = is_marked(chunk, byte, mask)
   local record = state.sums and marked and ledger_get(field_of('s', sequence)) or ''
   if marked and (not state.sums or record:find(event, 9, true)) then
-    tally('duplicate')
+    if amount ~= 0 then tally('duplicate') end
     return DUPLICATE
   end
   -- The last two tests hold even if Redis's clock is set back.
@@ -45,9 +49,10 @@ local function settle(ticket, user, event, amount)
   end
   if #record >= 8 + $EVENTS_PER_DECISION * HASH_BYTES then return TOO_MANY end
 
-  local before = record == '' and 0 or unpack_from('<d', record)
-  local after = math.max(call.low, math.min(call.high, before + amount))
-  local outcome = after == before + amount and ACCEPTED or CLIPPED
+  -- The total is stored unclipped, so that orders and refunds add up the same in any order.
+  local paid = record == '' and 0 or unpack_from('<d', record)
+  local before, after = clip(paid), clip(paid + amount)
+  local outcome = before == paid and after == paid + amount and ACCEPTED or CLIPPED
   if amount ~= 0 then
     local column = bit.band(flags, HELD_OUT) ~= 0 and 0 or arm + 1
     local totalled = total(column)
@@ -59,7 +64,7 @@ local function settle(ticket, user, event, amount)
       chunks[field] = chunk:sub(1, byte - 1) .. string.char(chunk:byte(byte) + mask) .. chunk:sub(byte + 1)
       changed_chunks[field] = true
     end
-    if state.sums then ledger_put(field_of('s', sequence), pack('<d', after) .. record:sub(9) .. event) end
+    if state.sums then ledger_put(field_of('s', sequence), pack('<d', paid + amount) .. record:sub(9) .. event) end
     state.news = state.news + 1
   end
   tally('accepted')
