@@ -93,6 +93,7 @@ def test_loopback_needs_no_serving_key_but_always_the_admin_key(keyless):
         {"Origin": "null"},
         {"Origin": "http://127.0.0.1:1"},
         {"Host": "rebound.example"},
+        {"X-Forwarded-For": "192.0.2.1"},
     ],
 )
 def test_without_a_key_foreign_pages_and_hosts_are_refused(keyless, headers):

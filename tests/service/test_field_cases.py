@@ -94,6 +94,10 @@ def test_junk_names_create_no_key_or_series(tmp_path, redis_server, name):
                     assert server.http.get(f"/{junk}").status_code == 404
             return set(redis_server.client.keys(f"{name}:*")), set(samples(server.http))
 
+        fresh = set(samples(server.http))
+        server.http.post("/choose", json={"experiment": "junk"})
+        server.http.post("/reward", json={"rewrad": 1})
+        assert set(samples(server.http)) == fresh
         state_after(1)
         assert state_after(1) == state_after(1000)
         counted = (
@@ -102,7 +106,7 @@ def test_junk_names_create_no_key_or_series(tmp_path, redis_server, name):
             ("route", "/choose"),
             ("status", "404"),
         )
-        assert samples(server.http)[counted] == 1002
+        assert samples(server.http)[counted] == 1003
 
 
 def test_the_arm_that_earns_more_leads_in_the_users_units(served):

@@ -11,6 +11,8 @@ from upperhand.policies import DEFAULT_POLICY, AnyPolicy
 
 Combine = Literal["first", "sum"]
 RunStatus = Literal["running", "paused"]
+# `merge` checks the minimum, since leaving out one of two arms has a better answer than "too few".
+_ARM_COUNT = Meta(min_length=1, max_length=limits.ARMS, extra_json_schema={"minItems": 2})
 
 
 class Arm(msgspec.Struct, frozen=True):
@@ -69,9 +71,7 @@ class RewardUpdate(msgspec.Struct, forbid_unknown_fields=True):
 class ConfigUpdate(msgspec.Struct, forbid_unknown_fields=True):
     """An experiment. Creating one needs `arms`; in an update, a field left out keeps its value."""
 
-    arms: (
-        Annotated[list[Text | ArmUpdate], Meta(min_length=2, max_length=limits.ARMS)] | UnsetType
-    ) = UNSET
+    arms: Annotated[list[Text | ArmUpdate], _ARM_COUNT] | UnsetType = UNSET
     control: Text | UnsetType = UNSET
     policy: AnyPolicy | UnsetType = UNSET
     reward: RewardUpdate | UnsetType = UNSET

@@ -98,6 +98,8 @@ def _check_whole(config: Config) -> None:
     for field, name in (("control", config.control), ("winner", config.winner)):
         if name is not None and name not in paused:
             raise invalid(f"`{field}` is {name!r}, which is not one of the arms.")
+    if len(paused) < 2:
+        raise invalid("`arms` needs at least 2 arms to choose between.")
     if all(paused.values()):
         raise invalid('Every arm is `paused`. To stop the experiment, set "status": "paused".')
     if config.winner is not None and paused[config.winner]:

@@ -13,6 +13,7 @@ from upperhand.settings import Settings, is_loopback, split_list
 Headers = Mapping[bytes, bytes]
 """By lower-case name."""
 
+_PROXY_HEADERS = frozenset({b"forwarded", b"x-forwarded-for", b"x-real-ip"})
 _KEY_NAMES = {"admin": "the admin key", "api": "the serving key", "metrics": "the metrics key"}
 
 
@@ -75,12 +76,12 @@ class Access:
     def _check_keyless(self, role: Role, headers: Headers, peer: str) -> None:
         """Without a key, a web page or a rebound host name could reach us through a browser."""
         host, origin = headers.get(b"host", b"localhost"), headers.get(b"origin")
-        if not _is_local(host, peer):
+        if not _is_local(host, peer) or not _PROXY_HEADERS.isdisjoint(headers):
             raise Problem(
                 403,
                 "foreign_host",
-                "Without a key this route answers only on loopback, with a loopback `Host`. "
-                f"Set UPPERHAND_{role.upper()}_KEY and send it.",
+                "Without a key this route answers only on loopback, with a loopback `Host` and no "
+                f"proxy in between. Set UPPERHAND_{role.upper()}_KEY and send it.",
             )
         if origin not in (None, b"http://" + host) and not (
             role == "api" and origin in self._origins

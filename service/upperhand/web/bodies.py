@@ -24,16 +24,16 @@ class Bodies:
         self._loop = loop
         self._buffered = 0
         self._second = 0
-        self._reading_since: dict[Any, int] = {}
+        self._reading: dict[Any, tuple[int, bytearray]] = {}
+        """By task, oldest first: the second it began in, and its body so far."""
         self._tick()
 
     async def read(self, headers: Headers, receive: Receive) -> bytes:
-        stated = int(headers.get(b"content-length", 0))
+        stated = int(headers.get(b"content-length", -1))
         if stated > BODY_BYTES and (stated > MOST_DRAINED_BYTES or b"expect" in headers):
             raise too_large()
-        task: Any = asyncio.current_task(self._loop)
-        self._reading_since[task] = self._second
-        body = bytearray()
+        task = asyncio.current_task(self._loop)
+        self._reading[task] = began, body = self._second, bytearray()
         try:
             while (message := await receive())["type"] == "http.request":
                 self._buffered += len(message["body"])
@@ -41,28 +41,46 @@ class Bodies:
                 if len(body) > BODY_BYTES:
                     await _drain(message, receive)
                     raise too_large()
-                if not message["more_body"]:
+                # The server marks the end with an empty message, a further trip between threads.
+                if len(body) == stated or not message["more_body"]:
                     return bytes(body)
                 if self._buffered > MOST_BUFFERED_BYTES:
-                    raise overloaded()
+                    self._make_room()
             raise Problem(400, "incomplete_body", "The body was cut short.")
         except asyncio.CancelledError:
-            if task in self._reading_since:
+            if task is None or task in self._reading:
                 raise
             task.uncancel()
+            if self._second - began <= BODY_SECONDS:
+                raise overloaded() from None
             detail = f"The body did not arrive within {BODY_SECONDS} seconds."
             raise Problem(408, "slow_body", detail) from None
         finally:
-            self._reading_since.pop(task, None)
+            self._reading.pop(task, None)
             self._buffered -= len(body)
+
+    def _make_room(self) -> None:
+        """The oldest unfinished bodies give way, or stalled ones would shut out all others."""
+        for task, (_, body) in list(self._reading.items()):
+            if self._buffered <= MOST_BUFFERED_BYTES:
+                break
+            if task is asyncio.current_task(self._loop):
+                raise overloaded()
+            if body:
+                self._end(task)
 
     def _tick(self) -> None:
         self._second += 1
-        for task, since in list(self._reading_since.items()):
-            if self._second - since > BODY_SECONDS:
-                del self._reading_since[task]
-                task.cancel()
+        for task, (began, _) in list(self._reading.items()):
+            if self._second - began > BODY_SECONDS:
+                self._end(task)
         self._loop.call_later(1, self._tick)
+
+    def _end(self, task: Any) -> None:
+        _, body = self._reading.pop(task)
+        self._buffered -= len(body)
+        body.clear()
+        task.cancel()
 
 
 async def _drain(message: Message, receive: Receive) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from upperhand.contract.limits import BATCH_ITEMS
-from upperhand.contract.problems import Problem, decode
+from upperhand.contract.problems import Problem, decode, invalid
 from upperhand.contract.serving import Batch, ChooseRequest, RewardRequest
 from upperhand.web.replies import JSON, Reply, encode, refusal
 
@@ -61,3 +61,9 @@ def _render_batch(path: str, results: list[Any]) -> Reply:
 
 
 ENDPOINTS = (*_pair("choose", ChooseRequest), *_pair("reward", RewardRequest))
+
+
+def refuse_query(endpoint: Endpoint) -> None:
+    """For a request that has one: `?peek=true` must not pass unread. OFREP may add its own."""
+    if endpoint in ENDPOINTS:
+        raise invalid("This route takes no query string. Send its fields in the JSON body.")

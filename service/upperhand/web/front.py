@@ -13,7 +13,7 @@ from upperhand.contract.problems import Problem
 from upperhand.web import ofrep
 from upperhand.web.app import create_app
 from upperhand.web.bodies import Bodies, Message, Receive
-from upperhand.web.endpoints import ENDPOINTS, Endpoint, Verb
+from upperhand.web.endpoints import ENDPOINTS, Endpoint, Verb, refuse_query
 from upperhand.web.gatherer import Gatherer
 from upperhand.web.replies import Reply, overloaded, refusal
 from upperhand.web.service import Service
@@ -52,6 +52,8 @@ class Front:
                 await self._pass_on(scope, body, send)
                 return
             service.access.check("api", headers, scope["client"][0])
+            if scope["query_string"]:
+                refuse_query(endpoint)
             requests = endpoint.parse(path, body)
             reply = endpoint.render(path, await self._gatherers[endpoint.verb].submit(requests))
         except Problem as problem:

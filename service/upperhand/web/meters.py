@@ -11,8 +11,11 @@ from prometheus_client.registry import Collector
 
 from upperhand.contract.serving import Reason, Status
 from upperhand.store.link import ERROR_KINDS
+from upperhand.web.endpoints import ENDPOINTS
+from upperhand.web.ofrep import ONE_FLAG
 
 METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "DELETE", "OPTIONS"})
+SERVING_STATUSES = (200, 400, 401, 403, 404, 408, 413, 500, 503)
 BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 
@@ -33,7 +36,13 @@ class Meters:
         )
         self._requests, self._durations = cache(requests.labels), cache(durations.labels)
 
-        # Every series starts at 0, as Prometheus sees no increase in a series' first sample.
+        # These series start at 0, as Prometheus sees no increase in a series' first sample.
+        for endpoint in (*ENDPOINTS, ONE_FLAG):
+            self._durations(endpoint.route)
+            for code in SERVING_STATUSES:
+                self._requests(endpoint.route, "POST", code)
+        self._durations("/metrics")
+        self._requests("/metrics", "GET", 200)
         decisions = counter("decisions", "Decisions answered.", "reason")
         self._decisions = {reason: decisions.labels(reason) for reason in get_args(Reason)}
         rewards = counter("rewards", "Rewards answered.", "status")

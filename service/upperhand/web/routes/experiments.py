@@ -28,6 +28,10 @@ class ListQuery(msgspec.Struct, forbid_unknown_fields=True):
     limit: Annotated[int, Meta(ge=1, le=1000)] = 100
 
 
+class NoOptions(msgspec.Struct, forbid_unknown_fields=True):
+    """Checked before anything is destroyed, so that a `dry_run` cannot pass unread."""
+
+
 class PutQuery(msgspec.Struct, forbid_unknown_fields=True):
     dry_run: bool = False
 
@@ -53,6 +57,11 @@ class DryRun(msgspec.Struct):
 
 class Erasure(msgspec.Struct):
     erased: bool
+
+
+def _expect_no_options() -> None:
+    context.query(NoOptions)
+    decode(msgspec.json.Decoder(NoOptions | None), context.body().strip() or b"null")
 
 
 def _report(name: str, status: int = 200, changes: list[str] | None = None) -> Response:
@@ -88,18 +97,21 @@ def read(name: str) -> Response:
 
 @blueprint.delete("/<name>")
 def delete(name: str) -> Response:
+    _expect_no_options()
     context.service().experiments.delete(name, request.headers.get("If-Match"))
     return Response(status=204)
 
 
 @blueprint.post("/<name>/reset")
 def reset(name: str) -> Response:
+    _expect_no_options()
     context.service().experiments.reset(name, request.headers.get("If-Match"))
     return _report(name)
 
 
 @blueprint.post("/<name>/erase")
 def erase(name: str) -> Response:
+    context.query(NoOptions)
     user = decode(_erasures, context.body()).user
     return context.json(Erasure(context.service().experiments.erase(name, user)))
 
