@@ -99,3 +99,16 @@ def test_other_ways_of_saving_give_the_same_result(read, content, suffix):
 def test_a_bad_file_gets_its_cause(read, content, words):
     with pytest.raises(BadFile, match=words):
         read(content)
+
+
+@pytest.mark.parametrize(
+    ("typed", "suffix", "meant"),
+    [
+        ("[1e100, 1e-300, 1.0E-007]", ".json", [1e100, 1e-300, 1e-7]),
+        ("[!!str 123, !!str true, +15551234567]", ".yaml", ["123", "true", "+15551234567"]),
+        ('{"<<": {"x": 1}}', ".yaml", {"<<": {"x": 1}}),
+    ],
+)
+def test_a_payload_keeps_its_types(read, typed, suffix, meant):
+    text = '{"experiments": {"e": {"arms": [{"name": "a", "payload": ' + typed + "}]}}}"
+    assert repr(read(text, suffix)["e"]["arms"][0]["payload"]) == repr(meant)

@@ -5,6 +5,7 @@ were typed, and then given a type according to where they stand.
 """
 
 import json
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ MOST_VALUES = 1_000_000
 """After aliases have been expanded."""
 SHAPE = "It must map `experiments:` to each experiment's name and settings."
 
-_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]{1,2})?")
+_NUMBER = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(\.[0-9]*)?|(\.[0-9]+))([eE][-+]?[0-9]+)?")
+_OPEN_TAG = "unquoted"
 _CONSTANTS = {"true": True, "false": False, "null": None, "~": None}
 _SWITCHES = {"yes": True, "on": True, "no": False, "off": False}
 
@@ -27,6 +29,13 @@ class BadFile(Exception):
 
 class Unquoted(str):
     """A value whose type is still open."""
+
+
+class _Loader(yaml.BaseLoader):
+    """Gives `_OPEN_TAG` to each value that has neither quotes nor a tag."""
+
+
+_Loader.add_implicit_resolver(_OPEN_TAG, re.compile(""), None)
 
 
 def read_experiments(path: Path) -> dict[str, dict[str, Any]]:
@@ -68,21 +77,22 @@ def _parse(data: bytes, is_json: bool) -> list[Any]:
             if not all(isinstance(key, yaml.ScalarNode) for key, _ in node.value):
                 raise BadFile(f"Line {line}: a key must be plain text.")
             own = _mapping([(key.value, build(value)) for key, value in node.value])
-            merged = own.pop("<<", [])
+            merges = any(key.value == "<<" and not key.style for key, _ in node.value)
+            merged = own.pop("<<") if merges else []
             bases = merged if isinstance(merged, list) else [merged]
             if not all(isinstance(base, dict) for base in bases):
                 raise BadFile(f"Line {line}: `<<` can merge only mappings.")
             return {key: value for base in (*reversed(bases), own) for key, value in base.items()}
         assert isinstance(node, yaml.ScalarNode)
-        if node.tag.startswith("!"):
-            raise BadFile(f"Line {line}: {node.tag} is read as a tag. Put the value in quotes.")
+        if node.tag not in (_OPEN_TAG, _Loader.DEFAULT_SCALAR_TAG):
+            raise BadFile(f"Line {line}: a value that starts with ! needs quotes.")
         if node.style is None and not node.value:
             raise BadFile(f"Line {line}: a value is missing. One that starts with # needs quotes.")
         if node.style is None and ":\N{NO-BREAK SPACE}" in node.value:
             raise BadFile(f"Line {line}: the colon is followed by a no-break space. Retype it.")
-        return node.value if node.style else Unquoted(node.value)
+        return Unquoted(node.value) if node.tag == _OPEN_TAG else node.value
 
-    return [build(node) for node in yaml.compose_all(data, yaml.BaseLoader) if node.value]
+    return [build(node) for node in yaml.compose_all(data, _Loader) if node.value]
 
 
 def _not_json(constant: str) -> None:
@@ -145,7 +155,7 @@ def _setting(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _setting(item) for key, item in value.items()}
     if isinstance(value, str):
-        typed = _typed(Unquoted(re.sub(r"(?<=[0-9])_(?=[0-9])", "", value)))
+        typed = _typed(Unquoted(re.sub(r"^\+(?=[0-9.])|(?<=[0-9])_(?=[0-9])", "", value)))
         return int(typed) if isinstance(typed, float) and typed.is_integer() else typed
     return value
 
@@ -158,6 +168,8 @@ def _typed(value: Any) -> Any:
         return [_typed(item) for item in value]
     if not isinstance(value, Unquoted):
         return value
-    if len(value) < 100 and (number := _NUMBER.fullmatch(value)):
+    if number := _NUMBER.fullmatch(value):
+        if not math.isfinite(float(value)):
+            raise BadFile(f"{value[:40]} is too large for a number. If it is text, quote it.")
         return float(value) if any(number.groups()) else int(value)
     return _CONSTANTS.get(value.lower(), str(value))
