@@ -32,13 +32,17 @@ class ShownArms(PerProcess):
         key = (decision.experiment, str(user))  # 42 and "42" are the same user
         with self._lock:
             if decision.is_default and (known := self._shown.get(key)) and not known.is_default:
-                decision = replace(known, reason="cached")
+                decision = replace(known, reason="cached") if known.is_counted else known
             if remember:
                 self._shown[key] = decision
                 self._shown.move_to_end(key)
                 if len(self._shown) > self._size:
                     self._shown.popitem(last=False)
         return decision
+
+    def forget(self, experiment: str, user: object) -> None:
+        with self._lock:
+            self._shown.pop((experiment, str(user)), None)
 
     def saw_default(self, experiment: object, user: object) -> bool:
         with self._lock:

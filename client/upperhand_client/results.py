@@ -30,6 +30,15 @@ class Decision:
         """Whether this is an outage's stand-in, the caller's or the service's, and not counted."""
         return self.reason in ("default", "fallback")
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether its reward can count, unless it was only a peek.
+
+        A user who is shown a pause, a winner or a default gets an id that cannot. Do not let it
+        replace their counted one.
+        """
+        return self.reason in ("policy", "sticky", "holdout", "cached")
+
     @classmethod
     def from_json(cls, body: Json) -> Self:
         return cls(

@@ -117,6 +117,7 @@ class Serving:
                 if isinstance(error, Unavailable):
                     self._breaker.failed(error)
                 else:
+                    self._shown.forget(experiment, user)
                     log.error("Upperhand refused to choose for %r: %s", experiment, error)
         if decision is None:
             assert default is not None

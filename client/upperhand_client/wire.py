@@ -5,6 +5,7 @@ with the response. The blocking and the asyncio client differ only in how they d
 """
 
 import json
+import operator
 import random
 import time
 from collections.abc import Callable, Generator, Iterator, Mapping
@@ -61,7 +62,10 @@ def _plain(value: Any) -> str | int | float:
     """Accept what apps have at hand: UUID users, Decimal prices, numpy scalars."""
     if isinstance(value, UUID):
         return str(value)
-    return int(value) if hasattr(value, "__index__") else float(value)
+    try:
+        return operator.index(value)
+    except TypeError:
+        return float(value)
 
 
 _encoder = json.JSONEncoder(
@@ -114,7 +118,10 @@ class Endpoint:
     """One service, and how patient to be with it."""
 
     def __init__(self, url: str, key: str | None, timeout: float, retries: int) -> None:
-        self.url = _parse_url(url)
+        try:
+            self.url = _parse_url(url)
+        except httpx.InvalidURL:
+            self.url = httpx.URL()
         if self.url.scheme not in ("http", "https") or not self.url.host:
             raise ValueError("The service's URL must look like http://host:port.")
         if key and not (key.isascii() and key.isprintable() and key == key.strip()):

@@ -26,7 +26,8 @@ def product() -> ResponseReturnValue:
     visitor = session.setdefault("visitor", secrets.token_hex(8))
     decision = upperhand.choose("buy-button", user=visitor, default="plain")
     # The id says what this visitor saw, whichever of the shop's processes takes the order.
-    session["decision"] = decision.decision_id
+    if decision.is_counted:
+        session["decision"] = decision.decision_id
     return render_template("product.html", label=LABELS.get(decision.arm, LABELS["plain"]))
 
 

@@ -54,8 +54,23 @@ def test_a_callers_mistake_is_loud(connect, service, caplog, key, status):
     assert caught.value.detail in caplog.text
 
 
+def test_a_deleted_experiments_arm_is_not_served_from_the_cache(connect, admin, name):
+    client, gone = connect(strict=False), f"{name}-gone"
+    admin.put_experiment(gone, {"arms": ["a", "b"]})
+    assert client.choose(gone, user=1, default="plain").is_counted
+    admin.delete_experiment(gone)
+    assert client.choose(gone, user=1, default="plain").arm == "plain"
+
+
+def test_a_reward_in_an_array_keeps_its_fraction(connect, name, totals):
+    client = connect()
+    client.reward(client.choose(name), np.array(19.5))
+    assert totals() == (1, 19.5)
+
+
 @pytest.mark.parametrize(
-    ("url", "key"), [("127.0.0.1:8000", None), ("http://127.0.0.1:8000", "secret\n")]
+    ("url", "key"),
+    [("127.0.0.1:8000", None), ("http://host:port", None), ("http://127.0.0.1:8000", "secret\n")],
 )
 def test_bad_settings_do_not_pass_for_an_outage(url, key):
     with pytest.raises(ValueError, match="must") as caught:

@@ -13,11 +13,11 @@ from upperhand_client import Client
 class Visitor:
     def __init__(self, shop):
         self._shop = shop
-        self._options = {"timeout": 60, "trust_env": False, "verify": False}
+        self._options = {"timeout": 60, "trust_env": False, "verify": False, "cookies": {}}
 
     def look(self):
         response = httpx.get(self._shop, **self._options)
-        self._options["cookies"] = response.raise_for_status().cookies
+        self._options["cookies"].update(response.raise_for_status().cookies)
         return re.search("<button>(.*)</button>", response.text)[1]
 
     def buy(self):
@@ -42,8 +42,13 @@ def test_pages_are_served_and_orders_count_once_through_a_crash(start_service):
         labels = [visitor.look() for visitor in visitors]
         assert len(set(labels)) == 3
 
+        # A visit during a pause must not cost a visitor their counted decision.
+        admin.put_experiment("buy-button", {"status": "paused"})
+        assert visitors[0].look() == "Buy"
+        admin.put_experiment("buy-button", {"status": "running"})
+
         service.kill()
-        assert [visitor.look() for visitor in visitors] == labels
+        assert [visitor.look() for visitor in visitors[1:]] == labels[1:]
         newcomer = Visitor(shop)
         assert newcomer.look() == "Buy"
         for visitor in [*visitors, newcomer]:
