@@ -1,4 +1,4 @@
-"""live-ucb's mean regret over Thompson's, on problems drawn at random. Seed 1 was tuned on."""
+"""live-ucb's regret over Thompson's on random problems. Seeds 1 and 4101 were tuned on."""
 
 import numpy as np
 

@@ -84,3 +84,8 @@ def test_top_two_proves_an_arm_added_late_against_arms_long_since_beaten():
     conditions = Conditions((0.01, 0.04, 0.04, 0.06), last_arm_at=50_000)
     read = verdicts(TopTwo(), conditions, 100_000, runs=50)
     assert (read.winner == 3).mean() > 0.85
+
+
+def test_an_early_step_does_not_lock_in_a_worse_arm():
+    outcome = run(LiveUcb(), SCENARIOS["double"].conditions, 10**7, 200, seed=1)
+    assert outcome.pulls.argmax(axis=-1).tolist() == [3] * 200

@@ -3,24 +3,41 @@
 The model is sums[p, j] ≈ pulls[p, j] · mean[j] · level[p], on rewards shifted to start at 0.
 """
 
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from upperhand.analysis.statistics import Counts, Floats, Statistics
 
-PASSES = 3
-STEADINESS = 0.1
-"""Scales the levels' prior: under 1, since drift that the pooled means absorb goes unseen."""
 TINY = 1e-100
+
+
+@dataclass(frozen=True, slots=True)
+class Leaning:
+    """How far a fit leans from the periods' own levels towards pooled counts."""
+
+    steadiness: float
+    """Scales the levels' prior."""
+    passes: int
+    most_rewards: float = math.inf
+    """The prior stops growing at this many rewards, so a long calm cannot hide an early step."""
+    by_period: bool = False
+    """The usual level is the periods' mean and not the traffic's, which late periods dominate."""
+
+
+FOR_SHARES = Leaning(steadiness=0.1, passes=6, most_rewards=1000, by_period=True)
+"""Steadiness is under 1, since drift that the pooled means absorb goes unseen."""
 
 
 def adjust(stats: Statistics) -> tuple[Floats, Floats]:
     """Each arm's exposure and adjusted mean."""
     totals = Counts(stats.pulls, stats.sums, stats.squares)
-    return fit(totals, stats.periods, stats.low, stats.high, STEADINESS)
+    return fit(totals, stats.periods, stats.low, stats.high, FOR_SHARES)
 
 
 def fit(
-    totals: Counts, periods: Counts | None, low: float, high: float, steadiness: float
+    totals: Counts, periods: Counts | None, low: float, high: float, leaning: Leaning
 ) -> tuple[Floats, Floats]:
     """Each arm's exposure, and its mean as if all arms had run at the same times.
 
@@ -29,7 +46,7 @@ def fit(
     """
     exposure = totals.pulls
     if periods is not None and periods.pulls.shape[-2] > 1:
-        level = _levels(periods, low, _variance_over_mean(totals, low, high), steadiness)
+        level = _levels(periods, low, _variance_over_mean(totals, low, high), leaning)
         weighted = np.einsum("...pk,...p->...k", periods.pulls, level) + TINY
         weighted = exposure * (weighted / (periods.pulls.sum(axis=-2) + TINY))
         exposure = weighted * (_total(exposure) / (_total(weighted) + TINY))
@@ -37,7 +54,7 @@ def fit(
     return exposure, np.clip(earned / (exposure + TINY) + low, low, high)
 
 
-def _levels(periods: Counts, low: float, noise: Floats, steadiness: float) -> Floats:
+def _levels(periods: Counts, low: float, noise: Floats, leaning: Leaning) -> Floats:
     """Each period's rate relative to the usual, by alternating with the arms' means.
 
     A level is (observed + k) / (expected + k). The prior weight k falls with the evidence of drift,
@@ -52,10 +69,13 @@ def _levels(periods: Counts, low: float, noise: Floats, steadiness: float) -> Fl
     expected = np.einsum("...pk,...k->...p", pulls, earned / (pulls.sum(axis=-2) + TINY))
     misfit = _total((observed - expected) ** 2 / (expected + noise)) / noise
     excess = np.maximum(misfit - (pulls.shape[-2] - 1), 1e-3)
-    prior = steadiness * _total(earned) / excess + noise
+    prior = leaning.steadiness * np.minimum(_total(earned), leaning.most_rewards * noise) / excess
+    prior += noise
     observed += prior
     level: Floats = observed / (expected + prior)
-    for _ in range(PASSES - 1):
+    for _ in range(leaning.passes - 1):
+        if leaning.by_period:
+            level *= level.shape[-1] / _total(level)
         means = earned / (np.einsum("...pk,...p->...k", pulls, level) + TINY)
         level = observed / (np.einsum("...pk,...k->...p", pulls, means) + prior)
     return level

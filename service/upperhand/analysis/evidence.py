@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from upperhand.analysis.adjustment import TINY, fit
+from upperhand.analysis.adjustment import TINY, Leaning, fit
 from upperhand.analysis.archive import Archive
 from upperhand.analysis.comparison import Comparison
 from upperhand.analysis.pairs import tally_pairs
@@ -11,7 +11,7 @@ from upperhand.analysis.statistics import Counts, Floats, Ints, Mask
 
 ERROR = 0.05
 """The chance of ever naming a false winner, and that of any lift ever leaving its interval."""
-STEADINESS = 2.0
+WHOLE_RUN = Leaning(steadiness=2.0, passes=3)
 """The whole-run view leans further towards pooled counts than the policies do."""
 _SWAP_SIDES = [1, 0, 3, 2, 4, 7, 6, 5, 8]
 
@@ -64,7 +64,7 @@ def _two_views(archive: Archive) -> Floats:
     """
     old = archive.old
     totals = each_count(lambda a: a.sum(axis=-2), old)
-    _, means = fit(totals, old, archive.low, archive.high, STEADINESS)
+    _, means = fit(totals, old, archive.low, archive.high, WHOLE_RUN)
     sums = means * totals.pulls
     squares = totals.squares + (sums**2 - totals.sums**2) / np.maximum(totals.pulls, 1)
     whole = each_count(lambda a: a[..., None, :], Counts(totals.pulls, sums, squares))

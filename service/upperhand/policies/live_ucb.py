@@ -4,12 +4,15 @@ from typing import ClassVar
 
 import numpy as np
 
+from upperhand.analysis.adjustment import TINY
 from upperhand.analysis.statistics import Floats, Statistics
 from upperhand.policies.base import Policy
 from upperhand.policies.standings import Standings, standings
 
-SPREAD = 1.0
-"""ρ: an arm's shortfall is spread over the next ρ·t decisions."""
+STARVED = 1 / 30
+"""An arm whose quota is below this part of the ceiling makes up its shortfall sooner."""
+WRITTEN_OFF = 1 / 100
+"""Well below this part of the ceiling, only the pulls made beside the leader's meet a quota."""
 TRIAL_REWARDS = 10
 """An added or resumed arm keeps a fair share until the leader would have earned this many."""
 CEDED = 0.4
@@ -25,8 +28,9 @@ class LiveUcb(Policy, tag="live-ucb", frozen=True):
 
     Its quota is the exposure at which that index would fall to the leader's mean m*. With
     d = kl(m, m*) this solves n · d = log(A / n), so it is W(A · d) / d, with Lambert's W. The
-    arm's share is (quota − n)⁺ / ρt, and the leader takes what is left. No theorem covers this:
-    docs/live-ucb.md has the evidence.
+    arm's share is (quota − n)⁺ / t, and the leader takes what is left. Arms with very little
+    traffic get more, in case they were misjudged. No theorem covers this: docs/live-ucb.md has
+    the evidence.
     """
 
     needs_periods: ClassVar[bool] = True
@@ -37,8 +41,8 @@ class LiveUcb(Policy, tag="live-ucb", frozen=True):
         ceiling = _ceiling(arms, decisions)
         divergence = now.divergence(now.best)
         quota = ceiling * _lambert_ratio(ceiling * divergence)
-        shortfall = np.maximum(quota - now.exposure, 0) * stats.active
-        shares = shortfall / (SPREAD * decisions)
+        shortfall = np.maximum(quota - _credited(stats, now, ceiling), 0) * stats.active
+        shares = shortfall / (decisions * np.minimum(quota / (STARVED * ceiling), 1))
         if stats.joined_at.any():
             return _with_newcomers(stats, now, shares, shortfall)
         return _rest_to_leader(shares, now)
@@ -70,6 +74,22 @@ def _ceiling(arms: Floats, decisions: Floats) -> Floats:
     return ceiling
 
 
+def _credited(stats: Statistics, now: Standings, ceiling: Floats) -> Floats:
+    """The exposure that counts towards an arm's quota.
+
+    An arm that seldom ran beside the leader may only have run in worse times, which no fit can
+    see. Before it is written off, it must have lost in the same periods.
+    """
+    if stats.periods is None:
+        return now.exposure
+    pulls = stats.periods.pulls
+    leader = np.einsum("...pk,...k->...p", pulls, now.leaders)[..., None]
+    beside = (pulls * leader / (pulls + leader + TINY)).sum(axis=-2) / (pulls.sum(axis=-2) + TINY)
+    credit = np.minimum(beside * (1 + now.exposure / (WRITTEN_OFF * ceiling)), 1)
+    credited: Floats = now.exposure * credit
+    return credited
+
+
 def _lambert_ratio(x: Floats) -> Floats:
     """W(x) / x, within 2%, by Winitzki's approximation of Lambert's W."""
     x = np.maximum(x, 1e-12)
@@ -93,7 +113,7 @@ def _with_newcomers(stats: Statistics, now: Standings, shares: Floats, shortfall
     size = 1.0 if now.sizes is None else now.sizes
     on_trial = pulls * np.abs(now.best) < TRIAL_REWARDS * size
     # A newcomer makes up its shortfall at the pace of its own age, but takes no more than half.
-    catching_up = np.clip(shortfall / (SPREAD * age), on_trial * fair, 0.5)
+    catching_up = np.clip(shortfall / age, on_trial * fair, 0.5)
     shares = _rest_to_leader(np.where(new, catching_up, np.minimum(shares, 0.5)), now)
 
     # A newcomer that leads has to be compared with the runner-up at the same times: if it took
