@@ -2,11 +2,15 @@
 
 import pytest
 
-from tests.operations.sicknesses import real_decision
+from tests.operations.sicknesses import hung, real_decision
 from tests.operations.traffic import Traffic, patiently
 from tests.support.api import Api, assert_problem
+from tests.support.programs import wait_until
 from tests.support.server import Server
 from tests.support.topologies import Cluster, await_replica
+from upperhand.settings import Settings
+from upperhand.store.connect import open_store
+from upperhand.store.link import Call
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +52,14 @@ def test_slot_migration_under_load_loses_nothing(cluster, service, name):
         traffic.advance()
     assert len(owners) == 3
     assert traffic.audit() == {}
+
+
+def test_a_worker_that_starts_during_an_outage_finds_the_cluster_later(cluster, secured):
+    link = open_store(Settings(redis_url=secured.url(cluster.nodes[:1], "+cluster"))).link
+    calls = [Call(b"upperhand:none", ("EXISTS", b"upperhand:none"))]
+    with hung(cluster.nodes[0]):
+        assert link.run(calls)[0].status == 503
+    wait_until(lambda: link.run(calls) == [0], "it has found the cluster")
 
 
 def test_a_dead_shard_spares_the_others_and_its_replica_takes_over(tmp_path, secured):

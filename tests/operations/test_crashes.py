@@ -10,9 +10,9 @@ import pytest
 
 from tests.operations.traffic import Traffic
 from tests.support.api import Api
-from tests.support.programs import wait_until
+from tests.support.programs import require, wait_until
 from tests.support.server import Server
-from upperhand.runtime.private_redis import running_url
+from upperhand.runtime.private_redis import private_redis, running_url
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def private(tmp_path):
         yield server
 
 
-def redis_pid(server):
-    return int((server.folder / "data/redis.pid").read_text())
+def redis_pid(folder):
+    return int((folder / "data/redis.pid").read_text())
 
 
 def is_running(pid):
@@ -38,7 +38,7 @@ def listens(server):
 def test_a_restart_after_kill_9_has_every_acknowledged_reward(private):
     with Traffic(Api(private.http, "e")) as traffic:
         traffic.advance()
-        processes = [redis_pid(private), *private.worker_pids()]
+        processes = [redis_pid(private.folder), *private.worker_pids()]
         private.kill()
         wait_until(lambda: not any(map(is_running, processes)), "all are dead")
         private.start()
@@ -49,7 +49,7 @@ def test_a_restart_after_kill_9_has_every_acknowledged_reward(private):
 def test_a_restart_takes_over_from_orphans(private):
     with Traffic(Api(private.http, "e")) as traffic:
         traffic.advance()
-        orphan, [worker] = redis_pid(private), private.worker_pids()
+        orphan, [worker] = redis_pid(private.folder), private.worker_pids()
         private.process.kill()
         wait_until(lambda: not is_running(worker), "the worker follows its parent")
         assert is_running(orphan)
@@ -62,12 +62,24 @@ def test_a_restart_takes_over_from_orphans(private):
 def test_redis_and_workers_are_restarted_each_time_they_die(private):
     with Traffic(Api(private.http, "e")) as traffic:
         for _ in range(2):
-            for find in (lambda: redis_pid(private), lambda: private.worker_pids()[0]):
+            for find in (lambda: redis_pid(private.folder), lambda: private.worker_pids()[0]):
                 traffic.advance()
                 os.kill(find(), signal.SIGKILL)
         traffic.advance()
     assert traffic.audit() == {}
     assert private.log_path.read_text().count("The private Redis died") == 2
+
+
+def test_redis_is_restarted_once_its_program_is_back(tmp_path, monkeypatch, caplog):
+    real, link = require("redis-server", "valkey-server"), tmp_path / "redis-server"
+    link.symlink_to(real)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with private_redis(tmp_path / "data") as url:
+        link.unlink()
+        os.kill(redis_pid(tmp_path), signal.SIGKILL)
+        wait_until(lambda: "cannot be run" in caplog.text, "a restart has failed")
+        link.symlink_to(real)
+        assert wait_until(lambda: running_url(tmp_path / "data"), "it is back") == url
 
 
 @pytest.mark.parametrize(
@@ -81,7 +93,7 @@ def test_redis_and_workers_are_restarted_each_time_they_die(private):
 def test_stopping_drains_requests_and_then_stops_redis(private, stop):
     (api := Api(private.http, "e")).create()
     api.choose(user=1)
-    redis, body = redis_pid(private), b'{"experiment": "e", "user": 1}'
+    redis, body = redis_pid(private.folder), b'{"experiment": "e", "user": 1}'
     head = b"POST /reward HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
     with socket.create_connection(("127.0.0.1", private.port), timeout=30) as caller:
         caller.sendall(head + b"Content-Length: %d\r\n\r\n" % len(body))

@@ -16,7 +16,10 @@ def deployment(tmp_path, secured):
 
 
 def test_failover_under_load_loses_no_reward_that_a_replica_confirmed(deployment, tmp_path):
-    settings = {"redis_url": deployment.url, "store_timeout": 1, "wait_replicas": 1}
+    for node in deployment.nodes:
+        node.client.execute_command("ACL", "SETUSER", "upperhand", "+select")
+    url = deployment.url.replace("/main?", "/main/1?")
+    settings = {"redis_url": url, "store_timeout": 1, "wait_replicas": 1}
     with Server(tmp_path, **settings) as service:
         api, first = Api(service.http, "e"), deployment.primary()
         with patiently(lambda: Traffic(api, pause=0.01)) as traffic:
@@ -27,6 +30,7 @@ def test_failover_under_load_loses_no_reward_that_a_replica_confirmed(deployment
         # Decisions do not wait for a replica, so the newest may be lost. Their ids are ignored.
         assert set(traffic.audit()) <= {"decisions lost", "users reassigned", "rewards ignored"}
 
+        assert list(deployment.primary().client.info("keyspace")) == ["db1"]
         totals = api.totals()
         service.run("backup", tmp_path / "backup").check_returncode()
         service.http.delete(api.path)

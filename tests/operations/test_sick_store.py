@@ -7,7 +7,7 @@ from statistics import median
 
 import pytest
 
-from tests.operations.sicknesses import DURABLE, SICKNESSES, real_decision, stopped, timed
+from tests.operations.sicknesses import DURABLE, SICKNESSES, full, real_decision, stopped, timed
 from tests.operations.traffic import patiently
 from tests.support.api import Api, assert_problem, samples
 from tests.support.programs import wait_until
@@ -69,6 +69,15 @@ def test_choose_falls_back_and_rewards_wait(service, redis, name, sickness):
 def test_an_experiment_never_seen_is_refused_rather_than_guessed(service, redis):
     with stopped(redis):
         assert_problem(service.http.post("/choose", json={"experiment": "unseen"}), 503)
+
+
+def test_a_full_redis_keeps_users_on_their_arm_and_can_be_emptied(service, redis, api):
+    patiently(api.create)
+    first = real_decision(api, user=1)
+    with full(redis):
+        assert real_decision(api, user=1)["decision_id"] == first["decision_id"]
+        assert service.http.delete(api.path).status_code == 204
+    assert not redis.client.keys(f"*{api.name}*")
 
 
 def test_lost_scripts_are_sent_again_unnoticed(own_redis, tmp_path):

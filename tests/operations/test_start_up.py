@@ -1,11 +1,14 @@
 """What stops `serve` from starting is said in one line, with its remedy."""
 
 import socket
+from urllib.parse import quote
 
 import pytest
 
 from tests.support.programs import free_port
 from tests.support.server import Server
+from tests.support.topologies import MANUAL
+from upperhand.cli.serve import serve
 from upperhand.runtime.errors import CannotStart
 from upperhand.runtime.private_redis import private_redis
 from upperhand.runtime.storage import storage
@@ -111,6 +114,18 @@ def test_a_bad_url_is_explained_without_its_password(url, words):
 def test_a_single_redis_named_as_something_else(redis_server, url, words):
     with pytest.raises(CannotStart, match=words):
         check(url.format(f"127.0.0.1:{redis_server.port}"))
+
+
+def test_a_percent_encoded_password(own_redis):
+    own_redis.client.config_set("requirepass", password := "/?#@[]&%")
+    url = f"redis://:{quote(password, safe='')}@127.0.0.1:{own_redis.port}/1"
+    assert check(url).redis_url == url
+
+
+def test_the_manual_has_every_option():
+    assert [
+        flag for p in serve.params for flag in p.opts if f"`{flag}`" not in MANUAL.read_text()
+    ] == []
 
 
 def test_options_in_the_url_cannot_change_the_replies(redis_server):

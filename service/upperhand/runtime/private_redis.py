@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_SOCKET_PATH = 100
 ORPHAN_SECONDS = 15
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.1, 5.0
 INSTALL = (
     "brew install valkey"
     if sys.platform == "darwin"
@@ -145,14 +146,23 @@ class _Supervised:
         raise CannotStart(f"The private Redis did not start. See {self._folder / 'redis.log'}.")
 
     def supervise(self) -> None:
+        """The pause doubles while it keeps dying at once, as it does on a full disk."""
+        pause = FIRST_PAUSE_SECONDS
         while self._process is not None:
+            began = time.monotonic()
             status = self._process.wait()
-            time.sleep(0.1)
+            if time.monotonic() - began > LONGEST_PAUSE_SECONDS:
+                pause = FIRST_PAUSE_SECONDS
+            time.sleep(pause)
+            pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
             with self._lock:
                 if self._stopped:
                     return
                 log.error("The private Redis died; restarting it", extra={"status": status})
-                self._spawn()
+                try:
+                    self._spawn()
+                except OSError as error:  # Its package may be halfway through an upgrade.
+                    log.error("The private Redis cannot be run", extra={"cause": str(error)})
 
     def stop(self) -> None:
         with self._lock:

@@ -20,8 +20,8 @@ from upperhand.runtime.storage import storage
 from upperhand.settings import Settings
 
 DRAIN_SECONDS = 15
-MOST_REQUESTS = 8192
-"""In flight in one worker, stalled ones included. Beyond it granian answers 503 in 100 ms."""
+MOST_QUEUED = 8192
+"""Requests that granian has yet to hand to a worker's event loop. The front limits the rest."""
 
 
 class _Server(MPServer):
@@ -57,7 +57,7 @@ def serve(settings: Settings, workers: int, announce: Callable[[], None]) -> Non
             http1_settings=HTTP1Settings(header_read_timeout=75_000, max_buffer_size=64 * 1024),
             websockets=False,
             backlog=4096,
-            backpressure=MOST_REQUESTS,
+            backpressure=MOST_QUEUED,
             backpressure_timeout=100,
             respawn_failed_workers=True,
             workers_kill_timeout=DRAIN_SECONDS,
