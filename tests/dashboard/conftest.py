@@ -1,9 +1,9 @@
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.dashboard.tab import Tab
 from tests.support.api import Api
-from tests.support.programs import require
+from tests.support.browser import chromium
 
 expect.set_options(timeout=30_000)
 
@@ -11,8 +11,7 @@ expect.set_options(timeout=30_000)
 # Playwright holds the thread's event loop, so it must not outlast the module.
 @pytest.fixture(scope="module")
 def browser():
-    options = {"executable_path": require("chromium"), "args": ["--disable-background-networking"]}
-    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
+    with chromium() as browser:
         yield browser
 
 

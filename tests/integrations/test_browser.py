@@ -7,11 +7,12 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.integrations.commands import ROOT
 from tests.integrations.snippets import snippets
-from tests.support.programs import require, wait_until
+from tests.support.browser import chromium
+from tests.support.programs import wait_until
 from upperhand_client import Client
 
 
@@ -28,8 +29,7 @@ def site(tmp_path):
 
 @pytest.fixture
 def page():
-    options = {"executable_path": require("chromium"), "args": ["--disable-background-networking"]}
-    with sync_playwright() as playwright, playwright.chromium.launch(**options) as browser:
+    with chromium() as browser:
         yield browser.new_page()
 
 

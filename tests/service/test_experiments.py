@@ -134,7 +134,7 @@ def test_history_has_each_change_with_its_time(api):
     history = api.http.get(f"{api.path}/history").json()["history"]
     assert [entry["changes"] for entry in history[1:]] == [
         ['Paused arm "b".', 'Added arm "c".'],
-        ['Changed winner from null to "c".'],
+        ['Pinned "c" as the winner.'],
         ["Reset, discarding 0 decisions."],
     ]
     times = [entry["time"] for entry in history]

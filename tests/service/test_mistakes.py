@@ -39,3 +39,12 @@ def test_leaving_out_one_of_two_arms_says_to_pause_it(api):
 
 def test_an_unknown_policy_gets_the_known_ones(api):
     assert_problem(api.put(arms=["a", "b"], policy={"name": "ucb"}), 400, "live-ucb", "psi-ucb")
+
+
+def test_a_create_only_put_never_updates(api):
+    def create(arms):
+        return api.http.put(api.path, json={"arms": arms}, headers={"If-None-Match": "*"})
+
+    assert create(["a", "b"]).status_code == 201
+    assert_problem(create(["a", "b", "c"]), 412, "already")
+    assert list(api.column("pulls")) == ["a", "b"]

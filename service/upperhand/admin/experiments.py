@@ -59,7 +59,14 @@ class Experiments:
                 elif view.status != 404:
                     raise view
 
-    def put(self, name: str, update: ConfigUpdate, if_match: str | None, dry_run: bool) -> Outcome:
+    def put(
+        self,
+        name: str,
+        update: ConfigUpdate,
+        if_match: str | None,
+        dry_run: bool,
+        only_new: bool = False,
+    ) -> Outcome:
         if not NAME.fullmatch(name):
             raise invalid(
                 f"An experiment's name has 1 to {NAME_CHARACTERS} of A-Z a-z 0-9 . _ - and starts "
@@ -68,6 +75,8 @@ class Experiments:
         for _ in range(ATTEMPTS):
             view = next(self.views([name], snapshot.TOTALS), None)
             _check_match(view, if_match)
+            if view and only_new:
+                raise Problem(412, "already_exists", f"There is already an experiment {name!r}.")
             old = view.experiment.config if view else None
             new = merge(old, update)
             outcome = Outcome(old is None, describe(old, new))

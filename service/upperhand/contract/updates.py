@@ -47,8 +47,18 @@ def describe(old: Config | None, new: Config) -> list[str]:
         changes.append(f"Added arm {_json(arm.name)}{', paused' if arm.paused else ''}.")
     for field, value in asdict(new).items():
         if field != "arms" and (was := getattr(old, field)) != value:
-            changes.append(f"Changed {field} from {_json(was)} to {_json(value)}.")
+            changes.append(_changed(field, was, value))
     return changes
+
+
+def _changed(field: str, was: object, value: object) -> str:
+    if field == "status":
+        return f"{'Paused' if value == 'paused' else 'Resumed'} the experiment."
+    if field == "winner" and value is None:
+        return f"Unpinned the winner {_json(was)}."
+    if field == "winner":
+        return f"Pinned {_json(value)} as the winner."
+    return f"Changed {field} from {_json(was)} to {_json(value)}."
 
 
 def _json(value: object) -> str:

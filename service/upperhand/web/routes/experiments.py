@@ -84,8 +84,8 @@ def list_experiments() -> Response:
 @blueprint.put("/<name>")
 def put(name: str) -> Response:
     dry_run, update = context.query(PutQuery).dry_run, decode(_updates, context.body())
-    experiments = context.service().experiments
-    created, changes = experiments.put(name, update, request.headers.get("If-Match"), dry_run)
+    if_match, only_new = request.headers.get("If-Match"), request.if_none_match.star_tag
+    created, changes = context.service().experiments.put(name, update, if_match, dry_run, only_new)
     status = 201 if created else 200
     return context.json(DryRun(changes), status) if dry_run else _report(name, status, changes)
 

@@ -33,13 +33,17 @@ export async function signIn(typed) {
   sessionStorage.setItem(STORED_AS, key);
 }
 
-async function send(path, key, { method = "GET", body, etag, seconds = TIMEOUT_SECONDS }) {
+async function send(path, key, { method = "GET", body, etag, onlyNew, seconds = TIMEOUT_SECONDS }) {
   let response, text;
   try {
     response = await fetch(path, {
       method,
       body: body && stringify(body),
-      headers: { Authorization: `Bearer ${key}`, ...(etag && { "If-Match": etag }) },
+      headers: {
+        Authorization: `Bearer ${key}`,
+        ...(etag && { "If-Match": etag }),
+        ...(onlyNew && { "If-None-Match": "*" }),
+      },
       signal: AbortSignal.timeout(seconds * 1000),
     });
     text = await response.text();

@@ -55,16 +55,6 @@ async function settingsForm(config) {
   };
 }
 
-/** PUT also updates, so a dry run first checks that the name is free. */
-async function isTaken(path, body) {
-  try {
-    return (await request(`${path}?dry_run=true`, { method: "PUT", body })).status !== 201;
-  } catch (error) {
-    if (error.status === 409) return true;
-    throw error;
-  }
-}
-
 export async function createExperiment() {
   const name = textField("Name", { pattern: NAME_PATTERN, placeholder: "checkout-button" },
     "Letters, digits, dots, dashes and underscores. Your code will use it.");
@@ -79,8 +69,7 @@ export async function createExperiment() {
       const path = pathOf(name.read());
       const body = { arms: arms.read().split("\n").map((line) => line.trim()).filter(Boolean), ...settings.read() };
       if (body.arms.length < 2) throw new Error("Give at least two arms, one on each line.");
-      if (await isTaken(path, body)) throw new Error(`There is already an experiment called ${name.read()}.`);
-      await request(path, { method: "PUT", body });
+      await request(path, { method: "PUT", body, onlyNew: true });
       location.hash = linkTo(name.read());
     },
   });
