@@ -97,6 +97,7 @@ def test_settings_change_only_what_was_edited_and_respect_other_edits(tab, servi
     tab.page.get_by_role("link", name="All experiments").click()
     tab.press("New experiment")
     tab.refused({"Name": api.name, "Arms": "a\nb\nc"}, "already an experiment")
+    tab.allow_failed_requests()
     assert api.report()["etag"] == report["etag"]
 
 
