@@ -32,7 +32,8 @@ end
 local function count(reason, arm, probability, audited)
   if not period then enter_period() end
   local column = reason == HOLDOUT and 0 or arm + 1
-  local totalled, in_period, flags = total(column), cell(period, column), COUNTED
+  local totalled, in_period = total(column), cell(period, column)
+  local flags = COUNTED + era_flags(state.broke_at)
   totalled[PULLS], in_period[PULLS] = totalled[PULLS] + 1, in_period[PULLS] + 1
   if reason == HOLDOUT then
     flags = flags + HELD_OUT

@@ -30,7 +30,7 @@ local function settle(ticket, user, event, amount)
     if not ticket then return IGNORED end
   end
   local flags, arm, sequence, time, period, window = unpack_from(TICKET, ticket)
-  if flags == 0 or was_lost(sequence, time) then return IGNORED end
+  if flags == 0 or was_lost(flags, sequence, time) then return IGNORED end
 
   local field, byte, mask = mark_of(sequence)
   local chunk = chunks[field] or ledger_get(field)
