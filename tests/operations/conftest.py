@@ -1,5 +1,6 @@
 import pytest
 
+from tests.operations.sicknesses import DURABLE
 from tests.support.api import Api
 from tests.support.redis_server import RedisServer
 from tests.support.topologies import Cluster, Secured
@@ -9,6 +10,13 @@ from tests.support.topologies import Cluster, Secured
 def own_redis(tmp_path):
     """One that the test may break."""
     with RedisServer(tmp_path / "redis") as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def redis(tmp_path_factory):
+    """One that a module's tests may sicken, if they cure it again."""
+    with RedisServer(tmp_path_factory.mktemp("redis"), **DURABLE) as server:
         yield server
 
 

@@ -11,15 +11,8 @@ from http.client import HTTPResponse
 import pytest
 
 from tests.operations.sicknesses import hung
-from tests.support.redis_server import RedisServer
 from tests.support.server import Server
 from upperhand.contract.limits import BODY_BYTES
-
-
-@pytest.fixture(scope="module")
-def redis(tmp_path_factory):
-    with RedisServer(tmp_path_factory.mktemp("redis")) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")

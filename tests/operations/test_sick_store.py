@@ -7,19 +7,11 @@ from statistics import median
 
 import pytest
 
-from tests.operations.sicknesses import DURABLE, SICKNESSES, full, real_decision, stopped, timed
+from tests.operations.sicknesses import SICKNESSES, full, real_decision, stopped, timed
 from tests.operations.traffic import patiently
 from tests.support.api import Api, assert_problem, samples
 from tests.support.programs import wait_until
-from tests.support.redis_server import RedisServer
 from tests.support.server import Server
-
-
-@pytest.fixture(scope="module")
-def redis(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("redis")
-    with RedisServer(folder, **DURABLE) as server:
-        yield server
 
 
 @pytest.fixture(scope="module")
