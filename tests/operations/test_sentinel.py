@@ -11,7 +11,8 @@ from tests.support.topologies import Sentinels
 
 @pytest.fixture
 def deployment(tmp_path, secured):
-    with Sentinels(tmp_path, secured) as sentinels:
+    # With only a second, sentinels sometimes take the new primary for dead as well.
+    with Sentinels(tmp_path, secured, patience_ms=2500) as sentinels:
         yield sentinels
 
 
