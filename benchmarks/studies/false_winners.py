@@ -26,18 +26,14 @@ def policies() -> dict[str, Policy]:
 
 
 def identical_arms() -> dict[str, tuple[Conditions, int]]:
-    cases = {
-        name: (replace(SCENARIOS[name].conditions, means=(0.035,) * 2, **changes), HORIZON)
-        for name, changes in {
-            "instant": {},
-            "long-delay": {},
-            "swing": {},
-            "double": {},
-            "halve": {},
-            "speeds": {"slowness": (1, 4)},
-            "revenue": {"orders": (50, 50)},
-        }.items()
+    pair = (0.035, 0.035)
+    named = {
+        name: replace(SCENARIOS[name].conditions, means=pair)
+        for name in ("instant", "long-delay", "swing", "double", "halve")
     }
+    named["speeds"] = replace(SCENARIOS["speeds"].conditions, means=pair, slowness=(1, 4))
+    named["revenue"] = replace(SCENARIOS["revenue"].conditions, means=pair, orders=(50, 50))
+    cases = {name: (conditions, HORIZON) for name, conditions in named.items()}
     unlike = Conditions((0.1, 0.01), orders=(10, 100), reward_max=100)
     return cases | {
         "10 at 10%, 100 at 1%": (unlike, HORIZON),
@@ -49,6 +45,7 @@ def identical_arms() -> dict[str, tuple[Conditions, int]]:
             LONG,
         ),
         "long, swing": (Conditions((0.035, 0.035), swing=0.4), LONG),
+        "20 arms at 10%, swing, T 30,000": (Conditions((0.1,) * 20, swing=0.4), 30_000),
     }
 
 

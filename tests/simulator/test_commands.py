@@ -42,8 +42,8 @@ def test_scenarios_can_be_listed():
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_every_scenario_runs_with_the_yardsticks(scenario):
     policies = " ".join(f"--policy {name}" for name in YARDSTICKS)
-    both = measured(f"compare --scenario {scenario} --horizon 100 --runs 3 {policies}")
-    assert [sum(result["pulls_mean"]) for result in both["results"]] == pytest.approx([100, 100])
+    each = measured(f"compare --scenario {scenario} --horizon 100 --runs 3 {policies}")["results"]
+    assert [sum(one["pulls_mean"]) for one in each] == pytest.approx([100] * len(YARDSTICKS))
 
 
 def test_weights_are_given_with_dotted_keys():
