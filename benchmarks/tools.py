@@ -23,7 +23,7 @@ SPECS = [
     "explore-then-exploit:explore=1000",
 ]
 RUNS, HORIZON, CALLS = 1000, 20_000, 2000
-VERIFICATION = ["--policy", "psi-ucb", "--means", "0.9,0.5", "--horizon", "2000", "--runs", "20"]
+VERIFICATION = ["--policy", "psi-ucb", "--means", "0.9,0.5", "--horizon", "1000"]
 
 
 def _seconds(action, *arguments, **options):

@@ -56,6 +56,11 @@ def test_a_control_that_never_converts_leaves_the_lift_unbounded_above():
     assert lift.high is None
 
 
+def test_one_reward_against_none_gives_no_lift():
+    counts = Counts(*np.array([[[20.0, 20]], [[1, 0]], [[1, 0]]]))
+    assert verdict(counts).lifts[1].lift is None
+
+
 def test_a_paused_arm_neither_wins_nor_stands_in_the_way():
     archive = folded(even(60, [0.03, 0.05, 0.05]))
     assert proven_winner(archive, np.array([True, True, True])) == -1
@@ -87,6 +92,7 @@ OPEN = {"archive": Archive.empty(2), "open_pulls": 10_000.0, "seconds_to_next_cl
         (even(5, [0, 0]), {}, ["none of the 5,000", "/reward"]),
         (CLOSE, OPEN, ["window is still open", "3 days", "window_seconds"]),
         (CLOSE, {}, ['"arm1" leads', "more decisions"]),
+        (CLOSE, {"stopped": True}, ["Everyone now gets one arm", "unpin"]),
         (CLOSE, {"policy_name": "live-ucb"}, ["earns rather than proves", "top-two"]),
         (CLOSE, {"policy_name": "psi-ucb", "sequential": True}, ["one arm at a time", "top-two"]),
     ],

@@ -1,18 +1,14 @@
 """The HTML report stands alone, and neither report lets a label be anything but text."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from tests.simulator.commands import upperhand
+from tests.support.browser import chromium
 from upperhand.policies.uniform import Uniform
 from upperhand_sim import in_process
 from upperhand_sim.conditions import Conditions
 from upperhand_sim.reports import page, terminal
 from upperhand_sim.summary import summarise
-
-CHROMIUM = shutil.which("chromium")
 
 
 def summary(label):
@@ -31,16 +27,12 @@ def test_a_label_is_text_in_the_terminal(capsys):
     assert "[/red]:smile:" in capsys.readouterr().out
 
 
-@pytest.mark.skipif(CHROMIUM is None, reason="needs chromium")
 @pytest.mark.parametrize("runs", [1, 20])
 def test_the_page_draws_its_plots_without_the_network(tmp_path, runs):
     report = tmp_path / "report.html"
     upperhand(f"simulate --means .9,.5 --horizon 2000 --runs {runs} --report {report}")
     errors, requests = [], []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=CHROMIUM, args=["--disable-background-networking"]
-        )
+    with chromium() as browser:
         tab = browser.new_page()
         tab.on("pageerror", lambda error: errors.append(error))
         tab.on("request", lambda request: requests.append(request.url))

@@ -151,6 +151,7 @@ def _verdict(view: View, stats: Statistics) -> Verdict:
         control=view.experiment.control,
         policy_name=str(policy.__struct_config__.tag),
         sequential=policy.sequential,
+        stopped=view.experiment.override is not None,
         open_pulls=float(still_open.arms.pulls.sum()),
         seconds_to_next_close=(still_open.closes[0] - view.now) / 1000 if len(still_open) else None,
     )

@@ -17,6 +17,8 @@ class Situation:
     seconds_to_next_close: float | None
     policy_name: str
     sequential: bool
+    stopped: bool
+    """Everyone is shown one arm: the experiment is paused, or has a pinned winner."""
 
 
 def explain(now: Situation) -> str:
@@ -44,8 +46,10 @@ def _standing(now: Situation) -> str:
     if closed <= 0 or now.rival is None:
         return f'"{now.leader}" leads so far.'
     chance = f'"{now.leader}" leads, but its edge over "{now.rival}" could still be chance.'
+    if now.stopped:
+        return chance
     if now.lead < 0.3:
-        return f"{chance} That takes much more traffic to settle, and the two may be equally good."
+        return f"{chance} Proof takes much more traffic on both at once, if they differ at all."
     # A real lead grows with the traffic, and the boundary with its square root.
     more = float(f"{closed * (1 / min(now.lead, 0.99) ** 2 - 1):.2g}")
     return (
@@ -70,6 +74,8 @@ def _waiting(now: Situation) -> str:
 
 
 def _advice(now: Situation) -> str:
+    if now.stopped:
+        return "Everyone now gets one arm. For more evidence, resume or unpin the experiment."
     if now.policy_name in ("top-two", "uniform"):
         return ""
     habit = (

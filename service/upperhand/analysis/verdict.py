@@ -59,6 +59,7 @@ def judge(
     sequential: bool,
     open_pulls: float,
     seconds_to_next_close: float | None,
+    stopped: bool = False,
 ) -> Verdict:
     names = stats.names
     archive = archive.with_arms(len(names))
@@ -77,6 +78,7 @@ def judge(
         seconds_to_next_close=seconds_to_next_close,
         policy_name=policy_name,
         sequential=sequential,
+        stopped=stopped,
     )
     gains = _gains(against_control(archive, control), lift_error(len(names)), stats.low)
     gains[control] = Gain(0.0, 0.0, 0.0)
@@ -131,6 +133,8 @@ def _gains(comparison: Comparison, error: float, lowest_reward: float) -> list[G
     low, high = comparison.interval(error)
     if lowest_reward == 0:
         low = np.where(np.isnan(ratio), low, np.fmax(low, 0))
+    # One side without a single reward is no estimate, unless the interval says something.
+    ratio = np.where((ratio == 0) & ~np.isfinite(high), np.nan, ratio)
     rows = (np.stack((ratio, low, high), axis=-1) - 1).tolist()
     return [Gain(*(value if math.isfinite(value) else None for value in row)) for row in rows]
 

@@ -51,13 +51,8 @@ class LiveUcb(Policy, tag="live-ucb", frozen=True):
         now = standings(stats)
         exposed = np.maximum(now.exposure, 1e-9)
         budget = np.maximum(np.log(_ceiling(*_arms_and_decisions(stats)) / exposed), 0) / exposed
-        span = stats.high - stats.low
-        low, high = now.means, np.full_like(now.means, stats.high / span)
-        for _ in range(24):
-            middle = (low + high) / 2
-            inside = now.divergence(middle) < budget
-            low, high = np.where(inside, middle, low), np.where(inside, high, middle)
-        return np.where(stats.pulls > 0, low * span, np.inf)
+        index = np.minimum(now.upper(budget) * (stats.high - stats.low), stats.high)
+        return np.where(stats.pulls > 0, index, np.inf)
 
 
 def _arms_and_decisions(stats: Statistics) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ import numpy as np
 from upperhand.analysis.adjustment import TINY, adjust
 from upperhand.analysis.statistics import Floats, Statistics
 from upperhand.policies.base import argmax_shares
-from upperhand.policies.psi import kl
+from upperhand.policies.psi import kl, kl_upper
 
 DOUBT = 1.0
 """How many rewards of an arm's own it takes to trust their size as much as the range."""
@@ -35,6 +35,13 @@ class Standings:
             return (level - self.means) ** 2 / (2 * self.variances)
         q = np.minimum(np.maximum(level / self.sizes, 1e-15), 1 - 1e-15)
         return kl(np.minimum(self.means / self.sizes, 1), q)
+
+    def upper(self, budget: Floats) -> Floats:
+        """The highest level whose divergence is within `budget`."""
+        if self.sizes is None:
+            assert self.variances is not None
+            return self.means + np.sqrt(2 * self.variances * budget)
+        return np.maximum(kl_upper(self.means / self.sizes, budget) * self.sizes, self.means)
 
 
 def standings(stats: Statistics) -> Standings:
