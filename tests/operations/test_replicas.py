@@ -11,6 +11,7 @@ from tests.operations.sicknesses import timed
 from tests.operations.traffic import patiently
 from tests.store.rig import Rig
 from tests.support.api import Api, assert_problem, samples
+from tests.support.programs import wait_until
 from tests.support.server import Server
 from tests.support.topologies import Clear, await_replica, follow
 from upperhand.engine.engine import Engine
@@ -30,6 +31,7 @@ def claims(decisions):
 
 
 def by_restart(primary, replica):
+    wait_until(lambda: not primary.client.info()["rdb_bgsave_in_progress"], "the sync has ended")
     primary.client.save()
     yield
     primary.kill()
