@@ -37,7 +37,11 @@ class Policy(msgspec.Struct, tag_field="name", frozen=True, forbid_unknown_field
 
 def argmax_shares(scores: Floats, active: Mask) -> Floats:
     """All traffic to the active arm with the highest score, ties shared equally."""
-    scores = np.where(active, scores, -np.inf)
-    best = (scores == scores.max(axis=-1, keepdims=True)) & active
-    shares: Floats = best / best.sum(axis=-1, keepdims=True)
+    everyone = np.count_nonzero(active) == active.size
+    if not everyone:
+        scores = np.where(active, scores, -np.inf)
+    best = scores == scores.max(axis=-1, keepdims=True)
+    shares: Floats = (best if everyone else best & active).astype(np.float64)
+    if np.count_nonzero(best) * scores.shape[-1] > best.size:  # There is a tie in some row.
+        shares /= shares.sum(axis=-1, keepdims=True)
     return shares
