@@ -8,7 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 
-from granian.constants import HTTPModes, Interfaces
+from granian.constants import HTTPModes, Interfaces, RuntimeModes
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 from granian.server.mp import MPServer
@@ -53,6 +53,7 @@ def serve(settings: Settings, workers: int, announce: Callable[[], None]) -> Non
             port=settings.port,
             interface=Interfaces.ASGINL,
             workers=workers,
+            runtime_mode=RuntimeModes.st,
             http=HTTPModes.http1,
             http1_settings=HTTP1Settings(header_read_timeout=75_000, max_buffer_size=64 * 1024),
             websockets=False,

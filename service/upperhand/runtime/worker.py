@@ -15,6 +15,7 @@ from granian import _signals
 from granian._granian import WorkerSignal
 
 from upperhand.admin.pacing import SLICE_SECONDS
+from upperhand.runtime.scheduling import follow_load
 from upperhand.settings import Settings
 from upperhand.web.front import Front
 from upperhand.web.service import Service
@@ -31,6 +32,7 @@ def create() -> Front:
     sys.setswitchinterval(SLICE_SECONDS)
     _signals.set_loop_signals = _stop_on_first_signal
     threading.Thread(target=_stop_with_parent, daemon=True).start()
+    threading.Thread(target=follow_load, daemon=True).start()
 
     service = Service(Settings.load())
     service.start_upkeep()

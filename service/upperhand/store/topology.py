@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+import hiredis
 from redis import ConnectionPool, exceptions
 from redis.cluster import ClusterNode, RedisCluster
 from redis.crc import key_slot
@@ -111,7 +112,7 @@ def pipeline(pool: ConnectionPool, commands: list[Any], timeout: float | None = 
     patience = {"timeout": timeout} if timeout else {}
     replies = []
     try:
-        connection.send_packed_command(connection.pack_commands(commands))
+        connection.send_packed_command([b"".join(map(hiredis.pack_command, commands))])
         for command in commands:
             if command[0] == "WAIT":  # Redis checks its limit only ten times a second.
                 patience = {"timeout": command[2] / 1000 + 0.1 + connection.socket_timeout}

@@ -59,6 +59,9 @@ class Bodies:
             self._reading.pop(task, None)
             self._buffered -= len(body)
 
+    def any_unread(self) -> bool:
+        return bool(self._reading)
+
     def _make_room(self) -> None:
         """The oldest unfinished bodies give way, or stalled ones would shut out all others."""
         for task, (_, body) in list(self._reading.items()):

@@ -40,7 +40,9 @@ class Front:
     @cached_property
     def _gatherers(self) -> dict[Verb, Gatherer]:
         loop, act = asyncio.get_running_loop(), self._service.act
-        return {e.verb: Gatherer(loop, partial(act, e.verb)) for e in ENDPOINTS}
+        return {
+            e.verb: Gatherer(loop, partial(act, e.verb), self._bodies.any_unread) for e in ENDPOINTS
+        }
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         began, service = perf_counter(), self._service

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ log = logging.getLogger(__name__)
 
 MOST_WAITING = 20_000
 """Items. About a fifth of a second's work: more would only be answered too late."""
+NAPS, NAP_SECONDS = 4, 1e-6
+"""The kernel rounds a nap up to about 50 µs, so a stalled client delays a call by 0.2 ms."""
 
 
 class Gatherer:
@@ -21,10 +24,14 @@ class Gatherer:
     """
 
     def __init__(
-        self, loop: asyncio.AbstractEventLoop, act: Callable[[list[Any]], list[Any]]
+        self,
+        loop: asyncio.AbstractEventLoop,
+        act: Callable[[list[Any]], list[Any]],
+        more_coming: Callable[[], bool],
     ) -> None:
         self._loop = loop
         self._act = act
+        self._more_coming = more_coming
         self._requests: list[Any] = []
         self._callers: list[tuple[asyncio.Future[list[Any]], int]] = []
 
@@ -32,11 +39,19 @@ class Gatherer:
         if len(self._requests) >= MOST_WAITING:
             raise overloaded()
         if not self._callers:
-            self._loop.call_soon(self._flush)
+            self._loop.call_soon(self._linger, NAPS)
         answer = self._loop.create_future()
         self._requests += requests
         self._callers.append((answer, len(self._requests)))
         return answer
+
+    def _linger(self, naps: int) -> None:
+        """Requests whose bodies are being read are a moment away: let them join this call."""
+        if naps and self._more_coming():
+            time.sleep(NAP_SECONDS)  # The server's thread needs the interpreter to hand them over.
+            self._loop.call_soon(self._linger, naps - 1)
+        else:
+            self._flush()
 
     def _flush(self) -> None:
         requests, callers = self._requests, self._callers
