@@ -22,7 +22,7 @@ SPECS = [
     "psi-ucb:psi=bernoulli",
     "explore-then-exploit:explore=1000",
 ]
-RUNS, HORIZON, CALLS = 1000, 20_000, 2000
+RUNS, HORIZONS, CALLS = 1000, (10_000, 100_000), 2000
 VERIFICATION = ["--policy", "psi-ucb", "--means", "0.9,0.5", "--horizon", "1000"]
 
 
@@ -42,24 +42,21 @@ def _mabwiser(decisions):
 
 
 def simulator(rounds):
-    title = f"`simulate` in process: {RUNS:,} runs of {HORIZON:,} decisions on four arms"
-    row = table(title, "policy", "million decisions a second", "× MABWiser")
+    title = f"`simulate` in process, {RUNS:,} runs on four arms: million decisions a second"
+    row = table(title, "policy", *(c for t in HORIZONS for c in (f"T = {t:,}", "× MABWiser")))
     yardstick = []
     for spec in SPECS:
-        policy, ours = parse_policy(spec, tuple("abcd")), []
-        for seed in range(rounds):
-            yardstick.append(10_000 / _seconds(_mabwiser, 10_000))
-            ours.append(
-                RUNS
-                * HORIZON
-                / _seconds(in_process.run, policy, Conditions(RATES), HORIZON, RUNS, seed)
-            )
-        row(
-            f"`{spec}`",
-            f"{median(ours) / 1e6:.1f}",
-            f"{median(ours) / median(yardstick[-rounds:]):,.0f}",
-        )
-    row("MABWiser's UCB1, predict and update", f"{median(yardstick) / 1e6:.3f}", 1)
+        policy, cells = parse_policy(spec, tuple("abcd")), []
+        for horizon in HORIZONS:
+            ours = []
+            for seed in range(rounds):
+                yardstick.append(10_000 / _seconds(_mabwiser, 10_000))
+                seconds = _seconds(in_process.run, policy, Conditions(RATES), horizon, RUNS, seed)
+                ours.append(RUNS * horizon / seconds)
+            ratio = median(ours) / median(yardstick[-rounds:])
+            cells += [f"{median(ours) / 1e6:.1f}", f"{ratio:,.0f}"]
+        row(f"`{spec}`", *cells)
+    row("MABWiser's UCB1, predict and update", *[f"{median(yardstick) / 1e6:.3f}", 1] * 2)
 
 
 def client(bench):

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-SLICE_SECONDS = 0.0002
-REST = 2
-"""The pause after a slice, as a multiple of its length: the work gets a third of a core at most."""
+SLICE_SECONDS = 0.0001
+REST = 3
+"""The pause after a slice, as a multiple of its length: the work gets a quarter of a core."""
 
 
 class _Slice(threading.local):
