@@ -91,13 +91,13 @@ def _is_loading(redis):
         return redis.client.info("persistence")["loading"]
 
 
-# Each with the `kind` under which upperhand_store_errors_total counts it.
+# Each with the kinds under which upperhand_store_errors_total may count it.
 SICKNESSES = {
-    stopped: "connection",
-    hung: "timeout",
-    writes_paused: "timeout",
-    full: "full",
-    read_only: "read_only",
-    short_of_replicas: "refused",
-    loading: "connection",
+    stopped: ["connection"],
+    hung: ["timeout"],
+    writes_paused: ["timeout"],
+    full: ["full"],
+    read_only: ["read_only"],
+    short_of_replicas: ["refused"],
+    loading: ["connection", "timeout"],  # It answers only between keys.
 }

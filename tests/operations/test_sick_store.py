@@ -23,12 +23,17 @@ def service(tmp_path_factory, redis):
 
 @pytest.mark.parametrize("sickness", SICKNESSES, ids=lambda sickness: sickness.__name__)
 def test_choose_falls_back_and_rewards_wait(service, redis, name, sickness):
-    http, errors = service.http, ("upperhand_store_errors_total", ("kind", SICKNESSES[sickness]))
+    http = service.http
+
+    def errors():
+        shown = samples(http)
+        return sum(shown["upperhand_store_errors_total", ("kind", k)] for k in SICKNESSES[sickness])
+
     api, pinned = Api(http, name), Api(http, f"{name}-pinned")
     patiently(lambda: api.create(["a", {"name": "b", "payload": 7}], control="b"))
     patiently(lambda: pinned.create(["a", "b", "c"], winner="c"))
     real_decision(pinned)
-    earlier, errors_before = real_decision(api, user=1), samples(http)[errors]
+    earlier, errors_before = real_decision(api, user=1), errors()
 
     with sickness(redis):
         calls = [timed(lambda: api.choose(user=2)) for _ in range(15)]
@@ -46,9 +51,8 @@ def test_choose_falls_back_and_rewards_wait(service, redis, name, sickness):
             assert_problem(refused, 503)
             assert refused.headers["retry-after"] == "1"
         assert http.get("/healthz").status_code == 200
-        shown = samples(http)
-        assert shown["upperhand_store_up",] == 0
-        assert shown[errors] > errors_before
+        assert samples(http)["upperhand_store_up",] == 0
+        assert errors() > errors_before
 
     real_decision(api, user=3)
     assert patiently(lambda: api.reward(earlier)) in ("accepted", "duplicate")

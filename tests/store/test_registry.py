@@ -3,7 +3,8 @@
 import fakeredis
 import pytest
 
-from upperhand.store.link import Link, StoreUnavailable
+from upperhand.store.failures import StoreUnavailable
+from upperhand.store.link import Link
 from upperhand.store.store import Store
 from upperhand.store.topology import Topology
 

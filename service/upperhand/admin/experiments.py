@@ -17,8 +17,8 @@ from upperhand.engine.memory import Memory
 from upperhand.engine.tokens import RUN_BYTES
 from upperhand.engine.view import View
 from upperhand.store import snapshot
+from upperhand.store.failures import StoreUnavailable
 from upperhand.store.layout import State, Total
-from upperhand.store.link import StoreUnavailable
 
 ATTEMPTS = 20
 READ_TOGETHER = 10

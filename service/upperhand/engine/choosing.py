@@ -12,8 +12,8 @@ from upperhand.engine.memory import Memory
 from upperhand.engine.plan import Plan
 from upperhand.engine.view import View
 from upperhand.store import snapshot
+from upperhand.store.failures import StoreUnavailable
 from upperhand.store.layout import DECISION_EVENT, HELD_OUT, HOLDOUT, REASONS, STICKY, TICKET
-from upperhand.store.link import StoreUnavailable
 from upperhand.store.store import Job
 
 ATTEMPTS = 6

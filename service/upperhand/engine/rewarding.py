@@ -13,8 +13,8 @@ from upperhand.engine.experiment import Experiment
 from upperhand.engine.memory import Memory, known
 from upperhand.engine.view import View
 from upperhand.store import layout, snapshot
+from upperhand.store.failures import StoreUnavailable
 from upperhand.store.layout import CLAIM, NO_HASH
-from upperhand.store.link import StoreUnavailable
 from upperhand.store.store import Job
 
 Receipts = Sequence[Receipt | Problem]

@@ -10,8 +10,8 @@ from upperhand.runtime.errors import CannotStart
 from upperhand.runtime.private_redis import private_redis
 from upperhand.settings import Settings
 from upperhand.store.connect import BadUrl, open_store, without_secrets
+from upperhand.store.failures import StoreUnavailable
 from upperhand.store.health import Unfit, info, preflight
-from upperhand.store.link import StoreUnavailable
 
 log = logging.getLogger(__name__)
 

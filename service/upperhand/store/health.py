@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from upperhand.store.failures import StoreUnavailable
 from upperhand.store.layout import FORMAT
-from upperhand.store.link import WRITE_PROBE, Link, StoreUnavailable
+from upperhand.store.link import WRITE_PROBE, Link
 from upperhand.store.store import Store, newer_format
 
 

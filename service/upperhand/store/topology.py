@@ -11,7 +11,7 @@ from redis import ConnectionPool, exceptions
 from redis.cluster import ClusterNode, RedisCluster
 from redis.crc import key_slot
 
-FAILURES = (exceptions.RedisError, exceptions.RedisClusterException, OSError)
+from upperhand.store.failures import FAILURES
 
 
 class Topology:

@@ -10,7 +10,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from upperhand.contract.serving import Reason, Status
-from upperhand.store.link import ERROR_KINDS
+from upperhand.store.failures import ERROR_KINDS
 from upperhand.web.endpoints import ENDPOINTS
 from upperhand.web.ofrep import ONE_FLAG
 
