@@ -30,10 +30,10 @@ class Rig:
         self.admin.put(self.name, msgspec.convert(update, ConfigUpdate), None, dry_run=False)
 
     def choose(self, requests, worker=0):
-        return self.engines[worker].choose([ChooseRequest(self.name, **r) for r in requests])
+        return self.engines[worker].answer([ChooseRequest(self.name, **r) for r in requests])
 
     def reward(self, requests, worker=0):
-        results = self.engines[worker].reward(
+        results = self.engines[worker].answer(
             [RewardRequest(experiment=self.name, **r) for r in requests]
         )
         return [result.status for result in results]

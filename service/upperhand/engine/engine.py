@@ -1,54 +1,44 @@
 """One choose and one reward, each over a list. A single request is a list of one."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 from upperhand.contract.problems import Problem
-from upperhand.contract.serving import ChooseRequest, Decision, Receipt, RewardRequest
-from upperhand.engine import choosing, rewarding
+from upperhand.contract.serving import ChooseRequest, RewardRequest
+from upperhand.engine.choosing import choose
 from upperhand.engine.memory import Memory
+from upperhand.engine.rewarding import reward
 from upperhand.engine.tokens import experiment_of
 from upperhand.store.store import Job, Store
-
-Request = TypeVar("Request")
-Result = TypeVar("Result")
 
 PER_SCRIPT = 1000
 """Requests in one script call. More would hold Redis too long for everyone else."""
 
 
 class Engine:
-    """A Problem among the requests keeps its place among the results."""
-
     def __init__(self, store: Store) -> None:
         self.memory = Memory(store)
 
-    def choose(self, requests: Sequence[ChooseRequest | Problem]) -> list[Decision | Problem]:
-        return self._by_experiment(choosing.choose, requests, lambda request: request.experiment)
-
-    def reward(self, requests: Sequence[RewardRequest | Problem]) -> list[Receipt | Problem]:
-        return self._by_experiment(
-            rewarding.reward,
-            requests,
-            lambda request: experiment_of(request.decision_id or f"{request.experiment}."),
-        )
-
-    def _by_experiment(
-        self,
-        job: Callable[[Memory, str, list[Request]], Job[Sequence[Result | Problem]]],
-        requests: Sequence[Request | Problem],
-        name_of: Callable[[Request], str],
-    ) -> list[Result | Problem]:
+    def answer(self, requests: Sequence[ChooseRequest | RewardRequest | Problem]) -> list[Any]:
+        """A Decision, a Receipt or a Problem for each. A Problem among them keeps its place."""
         results: list[Any] = list(requests)
         for start in range(0, len(requests), PER_SCRIPT):
-            groups: dict[str, list[int]] = {}
+            choices: dict[str, list[int]] = {}
+            claims: dict[str, list[int]] = {}
             for at, request in enumerate(requests[start : start + PER_SCRIPT], start):
-                if not isinstance(request, Problem):
-                    groups.setdefault(name_of(request), []).append(at)
-            jobs = [
-                job(self.memory, name, [results[at] for at in ats]) for name, ats in groups.items()
+                if isinstance(request, ChooseRequest):
+                    choices.setdefault(request.experiment, []).append(at)
+                elif isinstance(request, RewardRequest):
+                    name = experiment_of(request.decision_id or f"{request.experiment}.")
+                    claims.setdefault(name, []).append(at)
+            # All share one round trip. Choices go first, or the rewards would make them stale.
+            jobs: list[Job[Any]] = [
+                job(self.memory, name, [results[at] for at in ats])
+                for job, groups in ((choose, choices), (reward, claims))
+                for name, ats in groups.items()
             ]
-            for ats, outcome in zip(groups.values(), self.memory.store.run_all(jobs), strict=True):
+            places = (*choices.values(), *claims.values())
+            for ats, outcome in zip(places, self.memory.store.run_all(jobs), strict=True):
                 outcomes = [outcome] * len(ats) if isinstance(outcome, Problem) else outcome
                 for at, result in zip(ats, outcomes, strict=True):
                     results[at] = result

@@ -11,7 +11,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-BUSY = 0.5
+BUSY = 0.4
 """Of a core."""
 LOOK_SECONDS = 0.1
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from time import monotonic
 from typing import Any
 
 from upperhand.contract.limits import BODY_BYTES
@@ -13,6 +14,7 @@ Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 
 BODY_SECONDS = 10
+IMMINENT_SECONDS = 0.002
 MOST_BUFFERED_BYTES = 64 * BODY_BYTES
 MOST_DRAINED_BYTES = 16 * BODY_BYTES
 
@@ -23,9 +25,8 @@ class Bodies:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
         self._buffered = 0
-        self._second = 0
-        self._reading: dict[Any, tuple[int, bytearray]] = {}
-        """By task, oldest first: the second it began in, and its body so far."""
+        self._reading: dict[Any, tuple[float, bytearray]] = {}
+        """By task, oldest first: when it began, and its body so far."""
         self._tick()
 
     async def read(self, headers: Headers, receive: Receive) -> bytes:
@@ -33,7 +34,7 @@ class Bodies:
         if stated > BODY_BYTES and (stated > MOST_DRAINED_BYTES or b"expect" in headers):
             raise too_large()
         task = asyncio.current_task(self._loop)
-        self._reading[task] = began, body = self._second, bytearray()
+        self._reading[task] = began, body = monotonic(), bytearray()
         try:
             while (message := await receive())["type"] == "http.request":
                 self._buffered += len(message["body"])
@@ -51,7 +52,7 @@ class Bodies:
             if task is None or task in self._reading:
                 raise
             task.uncancel()
-            if self._second - began <= BODY_SECONDS:
+            if monotonic() - began <= BODY_SECONDS:
                 raise overloaded() from None
             detail = f"The body did not arrive within {BODY_SECONDS} seconds."
             raise Problem(408, "slow_body", detail) from None
@@ -59,8 +60,10 @@ class Bodies:
             self._reading.pop(task, None)
             self._buffered -= len(body)
 
-    def any_unread(self) -> bool:
-        return bool(self._reading)
+    def any_imminent(self) -> bool:
+        """Whether a read has begun so recently that its body is probably already here."""
+        newest = next(reversed(self._reading.values()), None)
+        return newest is not None and monotonic() - newest[0] < IMMINENT_SECONDS
 
     def _make_room(self) -> None:
         """The oldest unfinished bodies give way, or stalled ones would shut out all others."""
@@ -73,9 +76,8 @@ class Bodies:
                 self._end(task)
 
     def _tick(self) -> None:
-        self._second += 1
         for task, (began, _) in list(self._reading.items()):
-            if self._second - began > BODY_SECONDS:
+            if monotonic() - began > BODY_SECONDS:
                 self._end(task)
         self._loop.call_later(1, self._tick)
 

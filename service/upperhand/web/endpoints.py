@@ -1,7 +1,7 @@
 """The serving routes, as steps that Flask and the front both follow: parse, act, render."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -10,12 +10,9 @@ from upperhand.contract.problems import Problem, decode, invalid
 from upperhand.contract.serving import Batch, ChooseRequest, RewardRequest
 from upperhand.web.replies import JSON, Reply, encode, refusal
 
-Verb = Literal["choose", "reward"]
-
 
 class Endpoint(NamedTuple):
     route: str
-    verb: Verb
     parse: Callable[[str, bytes], list[Any]]
     """From the path and body to the engine's requests. Raises a Problem."""
     render: Callable[[str, list[Any]], Reply]
@@ -26,7 +23,7 @@ class Endpoint(NamedTuple):
 _batches = msgspec.json.Decoder(Batch[msgspec.Raw])
 
 
-def _pair(verb: Verb, request_type: type) -> tuple[Endpoint, Endpoint]:
+def _pair(verb: str, request_type: type) -> tuple[Endpoint, Endpoint]:
     decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(request_type)
 
     def parse_item(item: msgspec.Raw) -> object:
@@ -43,8 +40,8 @@ def _pair(verb: Verb, request_type: type) -> tuple[Endpoint, Endpoint]:
         return [parse_item(item) for item in items]
 
     return (
-        Endpoint(f"/{verb}", verb, lambda path, body: [decode(decoder, body)], _render_one),
-        Endpoint(f"/{verb}/batch", verb, parse_batch, _render_batch),
+        Endpoint(f"/{verb}", lambda path, body: [decode(decoder, body)], _render_one),
+        Endpoint(f"/{verb}/batch", parse_batch, _render_batch),
     )
 
 

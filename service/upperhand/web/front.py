@@ -3,7 +3,7 @@ everything else to Flask."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import cached_property, partial
+from functools import cached_property
 from time import perf_counter
 from typing import Any
 
@@ -13,7 +13,7 @@ from upperhand.contract.problems import Problem
 from upperhand.web import ofrep
 from upperhand.web.app import create_app
 from upperhand.web.bodies import Bodies, Message, Receive
-from upperhand.web.endpoints import ENDPOINTS, Endpoint, Verb, refuse_query
+from upperhand.web.endpoints import ENDPOINTS, Endpoint, refuse_query
 from upperhand.web.gatherer import Gatherer
 from upperhand.web.replies import Reply, overloaded, refusal
 from upperhand.web.service import Service
@@ -38,11 +38,8 @@ class Front:
         return Bodies(asyncio.get_running_loop())
 
     @cached_property
-    def _gatherers(self) -> dict[Verb, Gatherer]:
-        loop, act = asyncio.get_running_loop(), self._service.act
-        return {
-            e.verb: Gatherer(loop, partial(act, e.verb), self._bodies.any_unread) for e in ENDPOINTS
-        }
+    def _gatherer(self) -> Gatherer:
+        return Gatherer(asyncio.get_running_loop(), self._service.act, self._bodies.any_imminent)
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         began, service = perf_counter(), self._service
@@ -57,7 +54,7 @@ class Front:
             if scope["query_string"]:
                 refuse_query(endpoint)
             requests = endpoint.parse(path, body)
-            reply = endpoint.render(path, await self._gatherers[endpoint.verb].submit(requests))
+            reply = endpoint.render(path, await self._gatherer.submit(requests))
         except Problem as problem:
             reply = endpoint.refuse(path, problem) if endpoint else refusal(problem)
         if endpoint and b"origin" in headers:

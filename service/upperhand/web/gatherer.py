@@ -12,8 +12,8 @@ log = logging.getLogger(__name__)
 
 MOST_WAITING = 20_000
 """Items. About a fifth of a second's work: more would only be answered too late."""
-NAPS, NAP_SECONDS = 4, 1e-6
-"""The kernel rounds a nap up to about 50 µs, so a stalled client delays a call by 0.2 ms."""
+NAPS, NAP_SECONDS = 8, 1e-6
+"""The kernel rounds a nap up to about 50 µs, so lingering delays a call by 0.4 ms at most."""
 
 
 class Gatherer:

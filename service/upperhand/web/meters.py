@@ -1,7 +1,6 @@
 """What this process counts for Prometheus. Every label takes one of a fixed set of values."""
 
 import os
-from collections.abc import Mapping
 from functools import cache
 from typing import get_args
 
@@ -9,7 +8,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from upperhand.contract.serving import Reason, Status
+from upperhand.contract.serving import Decision, Reason, Receipt, Status
 from upperhand.store.failures import ERROR_KINDS
 from upperhand.web.endpoints import ENDPOINTS
 from upperhand.web.ofrep import ONE_FLAG
@@ -54,13 +53,13 @@ class Meters:
         self._requests(route, method if method in METHODS else "other", status).inc()
         self._durations(route).observe(seconds)
 
-    def count_decisions(self, by_reason: Mapping[Reason, int]) -> None:
-        for reason, count in by_reason.items():
-            self._decisions[reason].inc(count)
-
-    def count_rewards(self, by_status: Mapping[Status, int]) -> None:
-        for status, count in by_status.items():
-            self._rewards[status].inc(count)
+    def count_results(self, results: list[object]) -> None:
+        reasons = [result.reason for result in results if isinstance(result, Decision)]
+        for reason in set(reasons):
+            self._decisions[reason].inc(reasons.count(reason))
+        statuses = [result.status for result in results if isinstance(result, Receipt)]
+        for status in set(statuses):
+            self._rewards[status].inc(statuses.count(status))
 
     def count_store_error(self, kind: str) -> None:
         self._errors[kind].inc()

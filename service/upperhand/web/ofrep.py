@@ -78,7 +78,6 @@ def _render(path: str, results: list[Any]) -> Reply:
 
 ONE_FLAG = Endpoint(
     f"{FLAGS}/<key>",
-    "choose",
     lambda path, body: [ChooseRequest(path[_KEY_STARTS:], user_of(body))],
     _render,
     refuse,

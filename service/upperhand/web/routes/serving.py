@@ -28,7 +28,7 @@ def _serve(endpoint: Endpoint, **path_parts: str) -> Response:
         if request.query_string:
             refuse_query(endpoint)
         requests = endpoint.parse(request.path, context.body())
-        results = context.service().act(endpoint.verb, requests)
+        results = context.service().act(requests)
         return context.respond(endpoint.render(request.path, results))
 
     return _guarded(endpoint.refuse, view)
@@ -47,7 +47,7 @@ def all_flags() -> Response:
     def view() -> Response:
         service, user = context.service(), ofrep.user_of(context.body())
         names = list(service.store.all_names())
-        results = service.engine.choose([ChooseRequest(name, user, peek=True) for name in names])
+        results = service.engine.answer([ChooseRequest(name, user, peek=True) for name in names])
         flags = [
             ofrep.flag(name, result)
             for name, result in zip(names, results, strict=True)
