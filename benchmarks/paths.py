@@ -11,7 +11,7 @@ from benchmarks.aged import aged_experiment
 from benchmarks.bench import Run, table
 from upperhand.policies import POLICIES
 
-MOST_PER_SECOND, MOST_BATCHED_PER_SECOND = 60_000, 400_000
+MOST_PER_SECOND, MOST_BATCHED_PER_SECOND = 60_000, 600_000
 """How many one-use requests to prepare. Running out fails the run."""
 
 
@@ -53,8 +53,8 @@ def aged(bench):
     return lambda: [("/choose", {"experiment": api.name})]
 
 
-def new_users(bench, existing=0):
-    api = bench.experiment()
+def new_users(bench, existing=0, **config):
+    api = bench.experiment(**config)
     for _ in range(existing // 10_000):
         api.choose_for(_strangers(10_000))
     return lambda: _for_users(api, "/choose", _strangers(_one_use(bench)))
@@ -148,6 +148,7 @@ PATHS = [
     Path("OFREP, new users", ofrep),
     *(_policy(name) for name in POLICIES if name not in ("live-ucb", "explore-then-exploit")),
     _policy("psi-ucb", psi="bernoulli"),
+    Path("choose, `psi-ucb`, new users", partial(new_users, policy={"name": "psi-ucb"})),
     _policy("explore-then-exploit", explore=1000),
     *(
         Path(f"{verb}, batches of {size:,} (items)", partial(prepare, size=size), size)
