@@ -89,7 +89,7 @@ OPEN = {"archive": Archive.empty(2), "open_pulls": 10_000.0, "seconds_to_next_cl
     ("counts", "options", "words"),
     [
         (exact(np.zeros((0, 2)), 0), {}, ["no decisions", "/choose"]),
-        (even(5, [0, 0]), {}, ["none of the 5,000", "/reward"]),
+        (even(5, [0, 0]), {}, ["0 of 5,000", "/reward"]),
         (CLOSE, OPEN, ["window is still open", "3 days", "window_seconds"]),
         (CLOSE, {}, ['"arm1" leads', "more decisions"]),
         (CLOSE, {"stopped": True}, ["Everyone now gets one arm", "unpin"]),

@@ -32,7 +32,7 @@ def explain(now: Situation) -> str:
         return "No winner yet: no decisions have been made. Send traffic to /choose to begin."
     if not now.rewarded:
         return (
-            f"No winner yet: none of the {now.pulls:,.0f} decisions has been rewarded. "
+            f"No winner yet: no decision has been rewarded (0 of {now.pulls:,.0f}). "
             "Check that conversions are reported to /reward."
         )
     parts = ["No winner yet.", _standing(now), _waiting(now), _advice(now)]
@@ -61,10 +61,9 @@ def _standing(now: Situation) -> str:
 def _waiting(now: Situation) -> str:
     if now.open_pulls < 0.2 * now.pulls:
         return ""
-    which = "All" if now.open_pulls >= now.pulls else f"{now.open_pulls:,.0f} of the"
     text = (
-        f"{which} {now.pulls:,.0f} decisions are not counted as evidence yet, because their reward "
-        "window is still open and an arm that converts sooner is not thereby better."
+        f"Decisions whose reward window is still open ({now.open_pulls:,.0f} of {now.pulls:,.0f}) "
+        "are not evidence yet, because an arm that converts sooner is not thereby better."
     )
     if now.seconds_to_next_close is None:
         text += " They count once their period has filled with more traffic and its window closes."

@@ -21,10 +21,10 @@ MOST_DEFAULT_WORKERS = 4
 )
 @setting("--allowed-origins", help="Web origins that may choose and reward, separated by commas.")
 def serve(workers: int | None, **given: Any) -> None:
-    """Serve. Without --redis-url, start a private, durable Redis in the data folder.
+    """Serve decisions, the dashboard and the metrics.
 
-    Keys come from UPPERHAND_ADMIN_KEY, UPPERHAND_API_KEY and UPPERHAND_METRICS_KEY, or else are
-    generated in the data folder.
+    Without --redis-url, a private, durable Redis runs in the data folder. Keys come from
+    UPPERHAND_ADMIN_KEY, UPPERHAND_API_KEY and UPPERHAND_METRICS_KEY, or else are generated there.
     """
     from upperhand.keyring import ROLES, key_file
     from upperhand.runtime import server

@@ -23,7 +23,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     help="Visitors a second to each experiment, after a slow start.",
 )
 def demo(port: int | None, browser: bool, seconds: int | None, rate: int) -> None:
-    """Watch a throwaway service learn from simulated traffic, in the dashboard.
+    """Watch a throwaway service learn from simulated traffic.
 
     It listens on loopback only, ignores UPPERHAND_ variables, and deletes its data when it stops.
     """

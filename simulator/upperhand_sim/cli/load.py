@@ -29,7 +29,7 @@ def load(
     as_json: bool,
     **sizes: int,
 ) -> None:
-    """Drive a service with concurrent traffic and check that every count adds up.
+    """Load-test a service, and check that every count adds up.
 
     Exits 0 if the counts match, 1 if they do not, 2 on bad usage, and 4 if a request failed.
     """
