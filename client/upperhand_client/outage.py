@@ -16,6 +16,10 @@ FAILURES_TO_OPEN = 3
 SECONDS_BETWEEN_PROBES = 1.0
 
 
+def _key(experiment: object, user: object) -> tuple[str, str]:
+    return str(experiment), str(user)  # 42 and "42" are the same user
+
+
 class ShownArms(PerProcess):
     """The decision that each recently seen user was last shown."""
 
@@ -29,7 +33,7 @@ class ShownArms(PerProcess):
 
     def settle(self, user: object, decision: Decision, *, remember: bool) -> Decision:
         """What to show: `decision`, unless it is a stand-in for a user whose arm is known."""
-        key = (decision.experiment, str(user))  # 42 and "42" are the same user
+        key = _key(decision.experiment, user)
         with self._lock:
             if decision.is_default and (known := self._shown.get(key)) and not known.is_default:
                 decision = replace(known, reason="cached") if known.is_counted else known
@@ -42,11 +46,11 @@ class ShownArms(PerProcess):
 
     def forget(self, experiment: str, user: object) -> None:
         with self._lock:
-            self._shown.pop((experiment, str(user)), None)
+            self._shown.pop(_key(experiment, user), None)
 
     def saw_default(self, experiment: object, user: object) -> bool:
         with self._lock:
-            shown = self._shown.get((str(experiment), str(user)))
+            shown = self._shown.get(_key(experiment, user))
         return shown is not None and shown.is_default
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from functools import lru_cache
 from random import random
+from typing import Any
 
 from upperhand.contract.problems import Problem
 from upperhand.contract.serving import ChooseRequest, Decision
@@ -51,16 +52,19 @@ def _attempt(
     """The answers, or a newer view if the plan is stale."""
     view, experiment = plan.view, plan.view.experiment
     audit_arm = int(random() * len(experiment.names))
+
+    def send(draws: bytes) -> Job[View | list[Any]]:
+        terms = plan.terms(final, memory.store.link.timeout, audit_arm)
+        return memory.call("choose", experiment.name, view, terms, draws)
+
     repeats: Container[int] = ()
     if len(requests) > plan.first_stage and (probe := Probe(experiment, requests)).peeks:
-        terms = plan.terms(final, memory.store.link.timeout, audit_arm)
-        reply = yield from memory.call("choose", experiment.name, view, terms, probe.peeks)
+        reply = yield from send(probe.peeks)
         if isinstance(reply, View):
             return reply
         repeats = probe.repeats(reply[1])
     draws, refused = draw(plan, requests, repeats, audit_arm)
-    terms = plan.terms(final, memory.store.link.timeout, audit_arm)
-    reply = yield from memory.call("choose", experiment.name, view, terms, draws)
+    reply = yield from send(draws)
     if isinstance(reply, View):
         return reply
     _, recorded, plan.sequence, plan.news = reply

@@ -130,21 +130,29 @@ class Link:
         if count >= self._replicas:
             return None
         lag = StoreUnavailable("replicas", f"{count} of {self._replicas} confirmed")
-        self._hold(self.lagging, pool, lag, ("SET", key + b":probe", "", "PX", 1000), self._wait)
+        probe = [("SET", key + b":probe", "", "PX", 1000), self._wait]
+        self._hold(self.lagging, pool, lag, probe, least=self._replicas)
         return lag
 
     def _trip(self, pool: ConnectionPool | None, error: Exception) -> StoreUnavailable:
         """From now on calls to this server fail at once, while a thread waits for it."""
         outage = StoreUnavailable.of(error)
-        self._hold(self._down, pool, outage, WRITE_PROBE)
+        self._hold(self._down, pool, outage, [WRITE_PROBE], least=0)
         return StoreUnavailable(outage.kind, outage.cause)
 
     def _hold(
-        self, held: dict[Any, StoreUnavailable], pool: Any, outage: StoreUnavailable, *probe: Any
+        self,
+        held: dict[Any, StoreUnavailable],
+        pool: Any,
+        outage: StoreUnavailable,
+        probe: list[Any],
+        least: int,
     ) -> None:
+        """Keeps `outage` in `held` until the probe's last command answers `least` or more."""
+
         def release() -> None:
             try:
-                while not self._has_recovered(pool, list(probe)):
+                while not self._has_recovered(pool, probe, least):
                     time.sleep(PROBE_SECONDS)
             finally:
                 del held[pool]
@@ -154,13 +162,11 @@ class Link:
         if held.setdefault(pool, outage) is outage:
             threading.Thread(target=release, daemon=True).start()
 
-    def _has_recovered(self, pool: ConnectionPool | None, probe: list[Any]) -> bool:
+    def _has_recovered(self, pool: ConnectionPool | None, probe: list[Any], least: int) -> bool:
         """Or has been replaced. A refusal will do, as it keeps nobody waiting."""
         try:
             reply = pipeline(pool, probe)[-1] if pool else 0
-            well = (
-                probe[-1] is WRITE_PROBE or isinstance(reply, Exception) or reply >= self._replicas
-            )
+            well = isinstance(reply, Exception) or reply >= least
         except FAILURES:
             well = False
         # After the probe, as a server that comes back may have been replaced meanwhile.

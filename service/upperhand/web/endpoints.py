@@ -60,7 +60,7 @@ def _render_batch(path: str, results: list[Any]) -> Reply:
 ENDPOINTS = (*_pair("choose", ChooseRequest), *_pair("reward", RewardRequest))
 
 
-def refuse_query(endpoint: Endpoint) -> None:
-    """For a request that has one: `?peek=true` must not pass unread. OFREP may add its own."""
-    if endpoint in ENDPOINTS:
+def check_query(endpoint: Endpoint, query: bytes) -> None:
+    """`?peek=true` must not pass unread. OFREP's clients may add a query of their own."""
+    if query and endpoint in ENDPOINTS:
         raise invalid("This route takes no query string. Send its fields in the JSON body.")

@@ -13,7 +13,7 @@ from upperhand.contract.problems import Problem
 from upperhand.web import ofrep
 from upperhand.web.app import create_app
 from upperhand.web.bodies import Bodies, Message, Receive
-from upperhand.web.endpoints import ENDPOINTS, Endpoint, refuse_query
+from upperhand.web.endpoints import ENDPOINTS, Endpoint, check_query
 from upperhand.web.gatherer import Gatherer
 from upperhand.web.replies import Reply, overloaded, refusal
 from upperhand.web.service import Service
@@ -51,8 +51,7 @@ class Front:
                 await self._pass_on(scope, body, send)
                 return
             service.access.check("api", headers, scope["client"][0])
-            if scope["query_string"]:
-                refuse_query(endpoint)
+            check_query(endpoint, scope["query_string"])
             requests = endpoint.parse(path, body)
             reply = endpoint.render(path, await self._gatherer.submit(requests))
         except Problem as problem:

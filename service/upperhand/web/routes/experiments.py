@@ -59,9 +59,12 @@ class Erasure(msgspec.Struct):
     erased: bool
 
 
+_no_options = msgspec.json.Decoder(NoOptions | None)
+
+
 def _expect_no_options() -> None:
     context.query(NoOptions)
-    decode(msgspec.json.Decoder(NoOptions | None), context.body().strip() or b"null")
+    decode(_no_options, context.body().strip() or b"null")
 
 
 def _report(name: str, status: int = 200, changes: list[str] | None = None) -> Response:

@@ -8,7 +8,7 @@ from flask import Blueprint, Response, request
 from upperhand.contract.problems import Problem
 from upperhand.contract.serving import ChooseRequest
 from upperhand.web import context, ofrep
-from upperhand.web.endpoints import ENDPOINTS, Endpoint, refuse_query
+from upperhand.web.endpoints import ENDPOINTS, Endpoint, check_query
 from upperhand.web.replies import Reply
 
 blueprint = Blueprint("serving", __name__)
@@ -25,8 +25,7 @@ def _guarded(refuse: Callable[[str, Problem], Reply], view: Callable[[], Respons
 
 def _serve(endpoint: Endpoint, **path_parts: str) -> Response:
     def view() -> Response:
-        if request.query_string:
-            refuse_query(endpoint)
+        check_query(endpoint, request.query_string)
         requests = endpoint.parse(request.path, context.body())
         results = context.service().act(requests)
         return context.respond(endpoint.render(request.path, results))

@@ -51,7 +51,7 @@ async function send(path, key, { method = "GET", body, etag, onlyNew, seconds = 
     const doubt = method === "GET" ? "" : " The change may not have been made.";
     throw new ApiError(0, `The service cannot be reached.${doubt}`);
   }
-  if (response.ok) return { status: response.status, headers: response.headers, text };
+  if (response.ok) return { headers: response.headers, text };
   const isProblem = response.headers.get("Content-Type") === "application/problem+json";
   const detail = isProblem ? JSON.parse(text).detail : `The service answered with status ${response.status}.`;
   throw new ApiError(response.status, detail);
