@@ -8,10 +8,9 @@ from tempfile import TemporaryDirectory
 import click
 
 from benchmarks.bench import table
-from tests.operations.sicknesses import timed
 from tests.operations.traffic import Traffic, patiently
 from tests.support.api import Api
-from tests.support.programs import wait_until
+from tests.support.programs import timed, wait_until
 from tests.support.server import Server
 from tests.support.topologies import Cluster, Sentinels
 

@@ -9,8 +9,9 @@ import click
 
 from benchmarks.bench import table
 from tests.operations.fault_run import FaultRun
-from tests.operations.sicknesses import DURABLE, SICKNESSES, real_decision, timed
+from tests.operations.sicknesses import DURABLE, SICKNESSES, real_decision
 from tests.support.api import Api
+from tests.support.programs import timed
 from tests.support.redis_server import RedisServer
 from tests.support.server import Server
 

@@ -9,7 +9,7 @@ import numpy as np
 from mabwiser.mab import MAB, LearningPolicy
 
 from benchmarks.bench import RATES, SERVING_KEY, table
-from tests.support.programs import UPPERHAND
+from tests.support.programs import UPPERHAND, timed
 from tests.support.server import Server
 from upperhand.client import Client
 from upperhand.policies import POLICIES
@@ -27,9 +27,7 @@ VERIFICATION = ["--policy", "psi-ucb", "--means", "0.9,0.5", "--horizon", "1000"
 
 
 def _seconds(action, *arguments, **options):
-    began = time.perf_counter()
-    action(*arguments, **options)
-    return time.perf_counter() - began
+    return timed(action, *arguments, **options)[0]
 
 
 def _mabwiser(decisions):

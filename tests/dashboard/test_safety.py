@@ -3,13 +3,11 @@
 import json
 import subprocess
 import sys
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import static_site
 from tests.support.programs import clean_environment, require
 
 ODD_NAMES = [
@@ -78,11 +76,8 @@ def test_payloads_survive_edits_exactly(tab, service, api):
 @pytest.fixture
 def other_origin(tmp_path):
     """Another port of the same host, which would share any cookie."""
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with static_site(tmp_path) as port:
+        yield f"http://127.0.0.1:{port}"
 
 
 ATTEMPTS = """async ([url, name]) => {

@@ -2,16 +2,13 @@
 
 import os
 import signal
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.integrations.commands import ROOT
 from tests.integrations.snippets import snippets
-from tests.support.browser import chromium
+from tests.support.browser import chromium, static_site
 from tests.support.programs import wait_until
 from upperhand_client import Client
 
@@ -20,11 +17,8 @@ from upperhand_client import Client
 def site(tmp_path):
     """Serves a folder, and gives its port."""
     (folder := tmp_path / "site").mkdir()
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield folder, server.server_port
-        server.shutdown()
+    with static_site(folder) as port:
+        yield folder, port
 
 
 @pytest.fixture

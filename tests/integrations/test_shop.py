@@ -48,7 +48,7 @@ def test_pages_are_served_and_orders_count_once_through_a_crash(start_service):
         admin.put_experiment("buy-button", {"status": "running"})
 
         service.kill()
-        assert [visitor.look() for visitor in visitors[1:]] == labels[1:]
+        assert [visitor.look() for visitor in visitors] == ["Buy", *labels[1:]]
         newcomer = Visitor(shop)
         assert newcomer.look() == "Buy"
         for visitor in [*visitors, newcomer]:

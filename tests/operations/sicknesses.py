@@ -1,7 +1,6 @@
 """Ways for a Redis to be sick. Each lasts for its `with` block."""
 
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 
 from redis import RedisError
@@ -10,13 +9,6 @@ from tests.operations.traffic import patiently
 from tests.support.programs import free_port, wait_until
 
 DURABLE = {"appendonly": "yes", "appendfsync": "always"}
-
-
-def timed(call):
-    """The seconds that `call()` takes, and its result."""
-    began = time.perf_counter()
-    result = call()
-    return time.perf_counter() - began, result
 
 
 def real_decision(api, **fields):

@@ -7,11 +7,10 @@ from statistics import median
 
 import pytest
 
-from tests.operations.sicknesses import timed
 from tests.operations.traffic import patiently
 from tests.store.rig import Rig
 from tests.support.api import Api, assert_problem, samples
-from tests.support.programs import wait_until
+from tests.support.programs import timed, wait_until
 from tests.support.server import Server
 from tests.support.topologies import Clear, await_replica, follow
 from upperhand.engine.engine import Engine

@@ -7,10 +7,10 @@ from statistics import median
 
 import pytest
 
-from tests.operations.sicknesses import SICKNESSES, full, real_decision, stopped, timed
+from tests.operations.sicknesses import SICKNESSES, full, real_decision, stopped
 from tests.operations.traffic import patiently
 from tests.support.api import Api, assert_problem, samples
-from tests.support.programs import wait_until
+from tests.support.programs import timed, wait_until
 from tests.support.server import Server
 
 

@@ -3,7 +3,8 @@
 import msgspec
 import numpy as np
 
-from upperhand.analysis.statistics import Counts, Statistics
+from tests.analysis import histories
+from upperhand.analysis.statistics import Counts
 from upperhand.policies import AnyPolicy
 
 
@@ -18,18 +19,13 @@ def statistics(pulls, sums, **fields):
     arms = pulls.shape[-1]
     low, high = fields.pop("low", 0.0), fields.pop("high", 1.0)
     squares = np.abs(sums) * max(high, -low)
+    period = Counts(*(values[..., None, :] for values in (pulls, sums, squares)))
     defaults = {
         "names": tuple("abcdefghij"[:arms]),
-        "active": np.ones(arms, dtype=bool),
         "trial_pulls": pulls,
         "trial_sums": sums,
         "lots": np.linspace(0.1, 0.9, arms),
-        "joined_at": np.zeros(arms),
-        "pulls_at_join": np.zeros(arms),
-        "periods": Counts(*(values[..., None, :] for values in (pulls, sums, squares))),
         "winner": np.full(pulls.shape[:-1], -1),
     }
     given = {name: np.array(value) for name, value in fields.items()}
-    return Statistics(
-        low=low, high=high, pulls=pulls, sums=sums, squares=squares, **defaults | given
-    )
+    return histories.statistics(period, low=low, high=high, **defaults | given)

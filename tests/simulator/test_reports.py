@@ -38,7 +38,8 @@ def test_the_page_draws_its_plots_without_the_network(tmp_path, runs):
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(report.as_uri())
         assert tab.locator("canvas").count() == 2
-        legend = " ".join(tab.locator(".u-legend").all_inner_texts())
+        whole, close = (tab.locator(f"#{id_} .u-legend").inner_text() for id_ in ("whole", "close"))
     assert (errors, requests) == ([], [report.as_uri()])
-    for line in ("live-ucb", "95th pct", "bound", "Lai-Robbins", "2K"):
-        assert line in legend
+    assert "bound" in whole
+    for line in ("live-ucb", "95th pct", "Lai-Robbins", "2K"):
+        assert line in close

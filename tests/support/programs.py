@@ -42,6 +42,13 @@ def wait_until(condition, what, seconds=30):
     return value
 
 
+def timed(call, *arguments, **options):
+    """The seconds that the call takes, and its result."""
+    began = time.perf_counter()
+    result = call(*arguments, **options)
+    return time.perf_counter() - began, result
+
+
 def clean_environment(**extra):
     kept = {name: value for name, value in os.environ.items() if not name.startswith("UPPERHAND_")}
     return kept | extra
